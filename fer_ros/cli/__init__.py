@@ -1,0 +1,41 @@
+"""The `fer` command. Each subcommand's module has `add_arguments` and `run`."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from fer_ros import __version__
+from fer_ros.process import tune_process
+
+COMMANDS = {
+    "demo": "play a scene, a video or a webcam through the node",
+    "evaluate": "score a model or a method on a data set",
+    "train": "fit a method to a data set and write a model file",
+    "reproduce": "repeat the experiment of one of the two papers",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser = argparse.ArgumentParser(prog="fer", description="Facial expressions for ROS 2 robots.")
+    parser.add_argument("--version", action="version", version=f"fer_ros {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    tune_process()
+    try:
+        for name, summary in COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=summary.capitalize())
+            # Only the chosen command is imported: some need heavy libraries.
+            if [name] == [*arguments[:1]]:
+                module = importlib.import_module(f"fer_ros.cli.{name}")
+                module.add_arguments(command)
+                command.set_defaults(run=module.run)
+        args = parser.parse_args(arguments)
+        return args.run(args) or 0
+    except (ValueError, OSError) as error:
+        print(f"fer: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,39 @@
+"""Tables of options as command-line flags."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import fields
+from typing import Any
+
+from fer_ros.settings import Options
+
+
+def add_options(
+    parser: argparse.ArgumentParser, table: type[Options], title: str, *only: str
+) -> None:
+    group = parser.add_argument_group(title)
+    for entry in fields(table):
+        if only and entry.name not in only:
+            continue
+        several, choices = isinstance(entry.default, tuple), entry.metadata["choices"]
+        default = f" Default: {entry.default}." if entry.default not in ("", ()) else ""
+        group.add_argument(
+            f"--{entry.name.replace('_', '-')}",
+            type=float if several else type(entry.default),
+            nargs="+" if several else None,
+            choices=choices or None,
+            metavar=None if choices else "FILE" if isinstance(entry.default, str) else "N",
+            help=entry.metadata["help"] + default,
+        )
+
+
+def given(args: argparse.Namespace, table: type[Options]) -> dict[str, Any]:
+    values = {entry.name: getattr(args, entry.name, None) for entry in fields(table)}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1 up, not {text!r}")
+    return int(text)

@@ -1,0 +1,128 @@
+"""Finds faces in one image: the detector proposes, the face network verifies and aligns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from fer_ros.faces.detector import SMALLEST_FACE, Detector, Proposal, same_face
+from fer_ros.faces.face_network import FaceNetwork, Reading
+from fer_ros.faces.network import WEIGHTS
+from fer_ros.faces.placement import Placement, to_grey
+from fer_ros.settings import Settings
+
+STREAM_RANGE = 20  # by default the smallest face is this fraction of the shorter side
+STILL_RANGE = 40  # a photo has no frame rate to keep, and may be of a crowd
+SIZE_TOLERANCE = 0.85  # so that a face of just the smallest size is not lost to noise
+CROP_PER_BOX = 1.07  # the detector's size to the crop's; the median over the training faces
+MAX_MISFIT = 0.1  # a crop further than this from its own landmarks is cut and read again
+HOPELESS_LOGIT = -3.0
+KEEP_LOGIT = 0.0
+TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+
+class Finder:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._detector = Detector((WEIGHTS / "detector.onnx").read_bytes(), settings.runtime)
+        self._network = FaceNetwork((WEIGHTS / "face.onnx").read_bytes(), settings.runtime)
+        self._min_logit = math.log(settings.min_face_score / (1 - settings.min_face_score))
+        self._upright = 1j ** (-settings.rotation // 90)
+        self._ignored = np.reshape(settings.ignore_regions, (-1, 4)).tolist()
+
+    def follow(self, image: np.ndarray, expected: Sequence[Placement]) -> list[Reading]:
+        """The faces that are at or near these places."""
+        readings = self._settle(image, expected, passes=2)
+        smallest = SIZE_TOLERANCE**2 * self._smallest(image, STREAM_RANGE)
+        return _distinct([r for r in readings if self._admits(image, r, smallest)], [])
+
+    def search(
+        self, image: np.ndarray, known: Sequence[Reading] = (), face_range: int = STREAM_RANGE
+    ) -> list[Reading]:
+        """The faces in the image other than the known ones, the largest first."""
+        smallest = self._smallest(image, face_range)
+        proposals = [
+            proposal
+            for proposal in self._propose(image, smallest)
+            if not any(same_face(proposal.placement, face.placement) for face in known)
+        ][: 4 * self._settings.max_faces]
+        readings = self._settle(image, [proposal.placement for proposal in proposals], passes=3)
+        # Two networks that agree are right more often than either.
+        judged = [
+            reading._replace(face_logit=reading.face_logit / 2 + proposal.logit)
+            for proposal, reading in zip(proposals, readings, strict=True)
+            if self._admits(image, reading, SIZE_TOLERANCE * smallest)
+        ]
+        found = _distinct([r for r in judged if r.face_logit > self._min_logit], known)
+        found.sort(key=lambda reading: -reading.placement.size)
+        return found[: self._settings.max_faces]
+
+    def search_still(self, image: np.ndarray) -> list[Reading]:
+        found = self.search(image, face_range=STILL_RANGE)
+        height, width = image.shape[:2]
+        if found or max(width, height) > 1.5 * min(width, height):
+            return found
+        # A picture cropped to the face gives the detector no outline of a head to go by.
+        reading = self.read_whole(image)
+        sure = reading.face_logit > 2 * self._min_logit
+        return [reading] if sure and self._admits(image, reading, self._smallest(image, 2)) else []
+
+    def read_whole(self, image: np.ndarray) -> Reading:
+        """Of a picture that is taken to be the crop of a face."""
+        height, width = image.shape[:2]
+        whole = Placement(complex(width, height) / 2, min(width, height) * self._upright)
+        return self._settle(image, [whole], passes=3)[0]
+
+    def _smallest(self, image: np.ndarray, face_range: int) -> float:
+        return max(SMALLEST_FACE, self._settings.min_face_size or min(image.shape[:2]) / face_range)
+
+    def _propose(self, image: np.ndarray, smallest: float) -> list[Proposal]:
+        rotation = self._settings.rotation
+        upright = cv2.rotate(to_grey(image), TURNS[rotation]) if rotation else image
+        middle, upright_middle = (complex(*i.shape[1::-1]) / 2 for i in (image, upright))
+        return [
+            Proposal(
+                Placement(
+                    middle + (centre - upright_middle) * self._upright,
+                    axis * CROP_PER_BOX * self._upright,
+                ),
+                logit,
+            )
+            for (centre, axis), logit in self._detector.propose(upright, smallest)
+        ]
+
+    def _settle(self, image: np.ndarray, places: Sequence[Placement], passes: int) -> list[Reading]:
+        """Read each place, moving the crop to its own landmarks until the two agree."""
+        readings = self._network.read(image, places)
+        for _ in range(passes - 1):
+            off = [
+                index
+                for index, reading in enumerate(readings)
+                if reading.misfit > MAX_MISFIT and reading.face_logit > HOPELESS_LOGIT
+            ]
+            again = self._network.read(image, [readings[index].placement for index in off])
+            for index, reading in zip(off, again, strict=True):
+                readings[index] = reading
+        return readings
+
+    def _admits(self, image: np.ndarray, reading: Reading, smallest: float) -> bool:
+        x, y = reading.placement.centre.real, reading.placement.centre.imag
+        return (
+            reading.face_logit > KEEP_LOGIT
+            and reading.placement.size >= smallest
+            and 0 <= x < image.shape[1]
+            and 0 <= y < image.shape[0]
+            and not any(0 <= x - a < w and 0 <= y - b < h for a, b, w, h in self._ignored)
+        )
+
+
+def _distinct(readings: list[Reading], known: Sequence[Reading]) -> list[Reading]:
+    """The surest reading of each face that is not yet known."""
+    kept = list(known)
+    for reading in sorted(readings, key=lambda reading: -reading.face_logit):
+        if not any(same_face(reading.placement, other.placement) for other in kept):
+            kept.append(reading)
+    return kept[len(known) :]

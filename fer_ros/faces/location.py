@@ -1,0 +1,49 @@
+"""Where a head is in the camera's optical frame: x right, y down, z forward, in metres."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from fer_ros.faces.shape import MEAN_FACE
+from fer_ros.observation import Face
+
+OUTER_EYE_METRES = 0.09  # of an average adult; a child seems further away than it is
+FACE_METRES = OUTER_EYE_METRES / abs(MEAN_FACE[45] - MEAN_FACE[36])
+SELLION = 27
+# The axes of REP-155's face frame (x out of the face, z up) for a frontal face.
+_FRONTAL = np.array([[0.0, 1.0, 0.0], [0.0, 0.0, -1.0], [-1.0, 0.0, 0.0]])
+
+
+class Intrinsics(NamedTuple):
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+
+class Location(NamedTuple):
+    position: tuple[float, float, float]  # of the sellion; all zero without intrinsics
+    orientation: tuple[float, float, float, float]  # x, y, z, w
+
+
+def locate(face: Face, camera: Intrinsics | None) -> Location:
+    x = y = depth = 0.0
+    if camera is not None:
+        column, row = (face.landmarks[SELLION] - 0.5).tolist()
+        x, y = (column - camera.cx) / camera.fx, (row - camera.cy) / camera.fy
+        depth = math.sqrt(camera.fx * camera.fy) * FACE_METRES / face.size
+    yaw, pitch, roll = map(math.radians, face.pose)
+    # The pose is measured from the line of sight, which off the centre is not the optical axis.
+    off_axis = math.hypot(x, y)
+    sight = math.atan(off_axis) / off_axis if off_axis else 0.0
+    rotation = _FRONTAL
+    for turn in (pitch, 0, 0), (0, -yaw, 0), (0, 0, roll), (-y * sight, x * sight, 0):
+        rotation = cv2.Rodrigues(np.array(turn, float))[0] @ rotation
+    vector = cv2.Rodrigues(rotation)[0].ravel()
+    angle = math.hypot(*vector)
+    qx, qy, qz = (vector * (math.sin(angle / 2) / angle if angle else 0.5)).tolist()
+    return Location((x * depth, y * depth, depth), (qx, qy, qz, math.cos(angle / 2)))

@@ -1,0 +1,43 @@
+"""Whether a view is good enough to name an expression. docs/signal.md has the measurements."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from fer_ros.observation import Pose
+from fer_ros.settings import Settings
+
+TOO_SMALL = "too_small"
+TURNED_AWAY = "turned_away"
+TOO_DARK = "too_dark"
+BLURRED = "blurred"
+
+MIN_FACE_LEVEL = 14.0
+MIN_SHARPNESS = 0.12
+MIN_SCENE_LEVEL = 28.0
+
+
+def sharpness(crop: np.ndarray) -> float:
+    """Fine detail as a share of all contrast, so that neither light nor skin tone counts."""
+    inner = crop[8:44, 10:38]
+    detail = cv2.meanStdDev(cv2.Laplacian(inner, cv2.CV_16S))[1].item()
+    return detail / (cv2.meanStdDev(inner)[1].item() + 1e-3)
+
+
+def find_flaw(crop: np.ndarray, size: float, pose: Pose, settings: Settings) -> str:
+    """Why this face cannot be read, or an empty string."""
+    if size < settings.min_label_size:
+        return TOO_SMALL
+    if pose.turn > settings.max_turn:
+        return TURNED_AWAY
+    if cv2.mean(crop)[0] < MIN_FACE_LEVEL:
+        return TOO_DARK
+    return BLURRED if sharpness(crop) < MIN_SHARPNESS else ""
+
+
+def is_dark(image: np.ndarray) -> bool:
+    """The lights are off or the lens is covered, so an empty list of faces proves nothing."""
+    step = max(1, min(image.shape[:2]) // 24)
+    sample = image[::step, ::step]
+    return int(np.count_nonzero(sample > MIN_SCENE_LEVEL)) < 0.01 * sample.size

@@ -1,0 +1,53 @@
+"""Everything that one image says about one face."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fer_ros.faces.face_network import Reading
+from fer_ros.faces.quality import find_flaw
+from fer_ros.faces.shape import bounding_box, head_pose
+from fer_ros.observation import Box, Face, Pose
+from fer_ros.settings import Settings
+
+
+class Sighting(NamedTuple):
+    box: Box
+    score: float
+    landmarks: np.ndarray
+    pose: Pose
+    size: float
+    probabilities: dict[str, float]
+    flaw: str  # why the probabilities are not to be trusted; otherwise empty
+
+    def to_face(self, face_id: int, expression: str, confidence: float, reason: str) -> Face:
+        box, score, landmarks, pose, size, probabilities, _ = self
+        return Face(
+            face_id,
+            box,
+            score,
+            landmarks,
+            pose,
+            size,
+            probabilities,
+            expression,
+            confidence,
+            reason,
+        )
+
+
+def describe(
+    image: np.ndarray, reading: Reading, probabilities: dict[str, float], settings: Settings
+) -> Sighting:
+    pose, size = head_pose(reading.landmarks)
+    return Sighting(
+        bounding_box(reading.landmarks, reading.placement, image.shape[1], image.shape[0]),
+        reading.score,
+        reading.landmarks.view(np.float64).reshape(68, 2),
+        pose,
+        size,
+        probabilities,
+        find_flaw(reading.crop, size, pose, settings),
+    )

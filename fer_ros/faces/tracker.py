@@ -1,0 +1,128 @@
+"""Keeps an id on each face, from frame to frame and while it is out of sight."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fer_ros.faces.face_network import Reading, standardise
+from fer_ros.faces.finder import Finder
+from fer_ros.faces.placement import Placement
+from fer_ros.features.pattern_averaging import average_blocks
+from fer_ros.settings import Settings
+
+COAST_SECONDS = 0.8  # how long a hidden face is taken to move on as it did
+VELOCITY_SECONDS = 0.12
+LOOK_SECONDS = 0.5
+REACH = 1.2  # crop sizes between where a face is expected and where it may turn up
+SPRINT = 12.0  # crop sizes a second (2 m/s), added to the reach while the loss is fresh
+MAX_REACH = 3.0
+MAX_GROWTH = math.log(1.8)
+LOOK_WEIGHT = 3.0  # two people's looks differ by about 0.5, so this is worth 1.5 crop sizes
+
+
+def _look(reading: Reading) -> np.ndarray:
+    """A 12 x 12 pattern of unit length: enough to tell apart two people who cross."""
+    return standardise(average_blocks(reading.crop, 4, 12)).ravel() / 12
+
+
+@dataclass(eq=False)
+class Track:
+    id: int
+    reading: Reading
+    seen_seconds: float
+    look: np.ndarray
+    velocity: complex = 0j  # pixels a second
+    in_view: bool = True
+
+    def expected(self, now: float) -> Placement:
+        centre, axis = self.reading.placement
+        return Placement(centre + self.velocity * min(now - self.seen_seconds, COAST_SECONDS), axis)
+
+    def mismatch(self, reading: Reading, now: float) -> float:
+        """How unlike this track's next reading it is, by place and size; infinite if impossible."""
+        last, unseen = self.reading.placement, now - self.seen_seconds
+        distance = min(
+            self.expected(now).distance(reading.placement),
+            # People also stop, and turn back.
+            last.distance(reading.placement) + (0.5 if unseen <= COAST_SECONDS else 0),
+        )
+        reach = min(REACH + SPRINT * unseen, MAX_REACH) if unseen <= COAST_SECONDS else REACH
+        growth = abs(math.log(reading.placement.size / last.size))
+        return distance + 2 * growth if distance < reach and growth < MAX_GROWTH else math.inf
+
+    def advance(self, reading: Reading, look: np.ndarray, now: float, crowded: bool) -> None:
+        elapsed = now - self.seen_seconds
+        # Where faces overlap, a reading may be a blend of both.
+        if elapsed > 0 and not crowded:
+            velocity = (reading.placement.centre - self.reading.placement.centre) / elapsed
+            self.velocity += (velocity - self.velocity) * -math.expm1(-elapsed / VELOCITY_SECONDS)
+            self.look += (look - self.look) * -math.expm1(-elapsed / LOOK_SECONDS)
+        self.reading, self.seen_seconds, self.in_view = reading, now, True
+
+
+class Tracker:
+    def __init__(self) -> None:
+        self.tracks: list[Track] = []
+        self._ids = itertools.count(1)
+        self._scanned_seconds = -math.inf
+
+    def clear(self) -> None:
+        self.tracks = []
+        self._scanned_seconds = -math.inf
+
+    def update(self, image: np.ndarray, now: float, finder: Finder, settings: Settings) -> None:
+        """Afterwards `tracks` holds everyone whose visit goes on, in view or not."""
+        self.tracks = [track for track in self.tracks if _goes_on(track, image, now, settings)]
+        recent = [t for t in self.tracks if t.in_view or now - t.seen_seconds <= COAST_SECONDS]
+        readings = finder.follow(image, [track.expected(now) for track in recent])
+        just_lost = len(readings) < sum(track.in_view for track in recent)
+        # The millisecond keeps rounding in the stamps from putting a scan off by a frame.
+        if just_lost or now - self._scanned_seconds + 1e-3 >= settings.scan_seconds:
+            readings += finder.search(image, readings)
+            self._scanned_seconds = now
+        if len(readings) > settings.max_faces:
+            readings.sort(key=lambda reading: -reading.placement.size)
+        self._assign(readings[: settings.max_faces], now)
+
+    def _assign(self, readings: list[Reading], now: float) -> None:
+        looks = [_look(reading) for reading in readings]
+        pairs = sorted(
+            (
+                mismatch + LOOK_WEIGHT * (1 - float(looks[index] @ track.look)),
+                track.id,
+                index,
+                track,
+            )
+            for track in self.tracks
+            for index, reading in enumerate(readings)
+            if (mismatch := track.mismatch(reading, now)) < math.inf
+        )
+        expected = {
+            t: t.expected(now) for t in self.tracks if now - t.seen_seconds <= COAST_SECONDS
+        }
+        unclaimed = dict(enumerate(readings))
+        for track in self.tracks:
+            track.in_view = False
+        for *_, index, track in pairs:
+            if index in unclaimed and not track.in_view:
+                reading = unclaimed.pop(index)
+                crowded = any(
+                    other is not track and place.distance(reading.placement) < 0.8
+                    for other, place in expected.items()
+                )
+                track.advance(reading, looks[index], now, crowded)
+        self.tracks += [Track(next(self._ids), r, now, looks[i]) for i, r in unclaimed.items()]
+
+
+def _goes_on(track: Track, image: np.ndarray, now: float, settings: Settings) -> bool:
+    unseen = now - track.seen_seconds
+    if unseen <= COAST_SECONDS:
+        return track.in_view or unseen <= settings.visit_seconds
+    # Whoever comes in where someone walked out of the picture is somebody new.
+    centre = track.expected(now).centre
+    inside = 0 <= centre.real < image.shape[1] and 0 <= centre.imag < image.shape[0]
+    return unseen <= settings.visit_seconds and (inside or track.in_view)

@@ -1,0 +1,44 @@
+"""Trains a new last layer on the embedded face network."""
+
+from __future__ import annotations
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from fer_ros.learning.lesson import Lesson, calibrate
+from fer_ros.methods.cnn import embedded_network
+from fer_ros.methods.model_file import Model
+from fer_ros.settings import TrainingSettings
+
+COSTS = (0.003, 0.03, 0.3)
+
+
+def _layer(rows: np.ndarray, targets: np.ndarray, cost: float) -> tuple[np.ndarray, np.ndarray]:
+    mean, scale = rows.mean(0), rows.std(0).mean() + 1e-9
+    fitted = LogisticRegression(C=cost, class_weight="balanced", max_iter=1000)
+    fitted.fit((rows - mean) / scale, targets)
+    weights, bias = fitted.coef_.T / scale, fitted.intercept_
+    if len(bias) == 1:  # with two labels there is one output, for the second
+        weights, bias = weights * [0, 1], bias * [0, 1]
+    return weights, bias - mean @ weights
+
+
+def fit(lesson: Lesson, settings: TrainingSettings) -> Model:
+    rows = np.array([view.reading.features for view in lesson.views], float)
+    folds, trials = lesson.inner_folds(), []
+    truth = np.concatenate([lesson.targets[test] for _, test in folds])
+    for cost in COSTS:
+        layers = [_layer(rows[train], lesson.targets[train], cost) for train, _ in folds]
+        logits = np.vstack(
+            [rows[test] @ w + b for (_, test), (w, b) in zip(folds, layers, strict=True)]
+        )
+        sharpness, loss = calibrate(logits.__mul__, truth)
+        trials.append((loss, cost, sharpness))
+    _, cost, sharpness = min(trials)
+    weights, bias = _layer(rows, lesson.targets, cost)
+    arrays = {
+        "network": np.frombuffer(embedded_network(), np.uint8),
+        "weights": sharpness * weights,
+        "bias": sharpness * bias,
+    }
+    return Model("cnn", lesson.labels, arrays, {"C": cost})

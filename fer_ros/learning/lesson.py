@@ -1,0 +1,90 @@
+"""What a method is trained on, and the folds and calibration that all methods share."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+from sklearn.utils.class_weight import compute_sample_weight
+
+from fer_ros.learning.examples import View
+
+Fold = tuple[np.ndarray, np.ndarray]  # indices to train on, and to test on
+
+INNER_FOLDS = 3
+MAX_SEARCH = 2000  # examples that a choice of hyperparameters is made on
+
+
+def split(labels: np.ndarray, subjects: np.ndarray | None, count: int, seed: int) -> list[Fold]:
+    """Stratified folds, with each subject wholly in one. Fewer where the data has too few."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class")
+        count = min(count, np.unique(labels, return_counts=True)[1].max())
+        if subjects is None:
+            return [*StratifiedKFold(count, shuffle=True, random_state=seed).split(labels, labels)]
+        # The splitter's own shuffle loses the stratification before scikit-learn 1.8.
+        names, numbers = np.unique(subjects, return_inverse=True)
+        shuffled = np.random.default_rng(seed).permutation(len(names))[numbers]
+        folds = StratifiedGroupKFold(min(count, len(names))).split(labels, labels, shuffled)
+        return [(train, test) for train, test in folds if len(test)]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    views: Sequence[View]
+    targets: np.ndarray  # indices into `labels`
+    labels: tuple[str, ...]
+    subjects: np.ndarray | None
+    origins: np.ndarray  # the picture that each view is of
+
+    def with_mirrors(self) -> Lesson:
+        return Lesson(
+            [*self.views, *(view.mirrored() for view in self.views)],
+            np.tile(self.targets, 2),
+            self.labels,
+            None if self.subjects is None else np.tile(self.subjects, 2),
+            np.tile(self.origins, 2),
+        )
+
+    def inner_folds(self) -> list[Fold]:
+        """Folds that each train on every label: by subject if they can, or else by picture."""
+        pictures, first = np.unique(self.origins, return_index=True)
+        targets, kept = self.targets[first], np.arange(len(pictures))
+        limit = MAX_SEARCH * len(pictures) // len(self.origins)
+        if len(kept) > limit:
+            # Rare labels keep all their examples.
+            order = np.random.default_rng(0).permutation(len(kept))
+            share = max(INNER_FOLDS, limit // len(self.labels))
+            kept = np.concatenate([order[targets[order] == t][:share] for t in np.unique(targets)])
+        folds = []
+        if self.subjects is not None and len({*self.subjects[first][kept]}) >= INNER_FOLDS:
+            folds = split(targets[kept], self.subjects[first][kept], INNER_FOLDS, 0)
+        if not folds or any(len({*targets[kept][train]}) < len(self.labels) for train, _ in folds):
+            folds = split(targets[kept], None, INNER_FOLDS, 0)
+
+        def views_of(indices: np.ndarray) -> np.ndarray:
+            return np.flatnonzero(np.isin(self.origins, pictures[kept][indices]))
+
+        return [(views_of(train), views_of(test)) for train, test in folds]
+
+
+def calibrate(logits_at: Callable[[float], np.ndarray], targets: np.ndarray) -> tuple[float, float]:
+    """The sharpness at which held-out logits are the best probabilities, and its log loss.
+
+    Each label counts alike. Targets are softened by one example's worth, so that a set without
+    mistakes does not ask for certainty.
+    """
+    weights, doubt = compute_sample_weight("balanced", targets), 1 / (len(targets) + 2)
+
+    def loss(log_sharpness: float) -> float:
+        logs = log_softmax(logits_at(np.exp(log_sharpness)), axis=1)
+        each = (1 - doubt) * logs[np.arange(len(targets)), targets] + doubt * logs.mean(1)
+        return -float(np.average(each, weights=weights))
+
+    best = minimize_scalar(loss, bounds=(-4, 6), method="bounded", options={"xatol": 0.02})
+    return float(np.exp(best.x)), float(best.fun)

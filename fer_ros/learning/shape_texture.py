@@ -1,0 +1,97 @@
+"""Trains `shape_texture`."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from fer_ros.features.aam import Aam
+from fer_ros.learning.aam import build_aam
+from fer_ros.learning.lesson import Lesson, calibrate
+from fer_ros.methods.model_file import Model
+from fer_ros.methods.shape_texture import REGIONS, Prepared, features, prepare
+from fer_ros.settings import TrainingSettings
+
+LEARNING_RATE = 0.3
+TARGET_ERROR = 0.1  # the mean cross-entropy at which training stops
+HIDDEN_UNITS = 64
+MAX_UPDATES = 6000  # data from the wild never reaches the target
+CHECKS = 40
+BATCH = 200
+MAX_AAM_EXAMPLES = 3000
+
+
+def build_aams(faces: Sequence[Prepared], modes: int) -> dict[str, Aam]:
+    chosen = np.random.default_rng(0).permutation(len(faces))[:MAX_AAM_EXAMPLES]
+    greys = [faces[index].grey for index in chosen]
+    landmarks = np.array([faces[index].landmarks for index in chosen])
+    return {
+        name: build_aam(greys, landmarks[:, region.landmarks], modes)
+        for name, region in REGIONS.items()
+    }
+
+
+def train_network(rows: np.ndarray, targets: np.ndarray) -> MLPClassifier:
+    """Back-propagation with momentum, with rare labels repeated so that each counts alike."""
+    members = [np.flatnonzero(targets == target) for target in np.unique(targets)]
+    even = np.concatenate([np.resize(each, max(map(len, members))) for each in members])
+    batch = min(BATCH, len(even))
+    network = MLPClassifier(
+        (HIDDEN_UNITS,),
+        activation="logistic",
+        solver="sgd",
+        alpha=0.01,
+        batch_size=batch,
+        learning_rate_init=LEARNING_RATE,
+        max_iter=max(1, MAX_UPDATES * batch // len(even) // CHECKS),
+        n_iter_no_change=MAX_UPDATES,
+        random_state=np.random.RandomState(0),
+        warm_start=True,
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        for _ in range(CHECKS):
+            chances = network.fit(rows[even], targets[even]).predict_proba(rows[even])
+            if -np.log(chances[np.arange(len(even)), targets[even]] + 1e-12).mean() < TARGET_ERROR:
+                break
+    return network
+
+
+def fit(lesson: Lesson, settings: TrainingSettings) -> Model:
+    lesson = lesson.with_mirrors()
+    faces = [prepare(*view) for view in lesson.views]
+    aams = build_aams(faces, settings.shape_modes)
+    rows = np.array([features(aams, face) for face in faces])
+    mean, scale = rows.mean(0), rows.std(0) + 1e-9
+    rows, targets = (rows - mean) / scale, lesson.targets
+
+    folds = lesson.inner_folds()
+    held_out = np.vstack(
+        [train_network(rows[a], targets[a]).predict_proba(rows[b]) for a, b in folds]
+    )
+    logs, truth = np.log(held_out + 1e-30), np.concatenate([targets[test] for _, test in folds])
+    sharpness, _ = calibrate(lambda factor: factor * logs, truth)
+
+    network = train_network(rows, targets)
+    weights, bias = network.coefs_[1], network.intercepts_[1]
+    if len(lesson.labels) == 2:  # scikit-learn then has one output, for the second label
+        weights, bias = weights * [0, 1], bias * [0, 1]
+    arrays = {
+        f"{name}_{field}": array
+        for name, aam in aams.items()
+        for field, array in aam._asdict().items()
+    }
+    arrays |= {
+        "mean": mean,
+        "scale": scale,
+        "hidden_weights": network.coefs_[0],
+        "hidden_bias": network.intercepts_[0],
+        "output_weights": weights,
+        "output_bias": bias,
+        "sharpness": np.array(sharpness),
+    }
+    return Model("shape_texture", lesson.labels, arrays, {"features": rows.shape[1]})

@@ -1,0 +1,41 @@
+"""A CSV file of path, label and subject."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from fer_ros.labels import canonical
+from fer_ros.media.datasets.folders import subject_in_name
+from fer_ros.media.datasets.item import PARTS, Item
+from fer_ros.media.tables import read_table
+
+COLUMNS = {
+    "path": ["path", "filepath", "imagepath", "file", "filename", "image", "picture", "photo"],
+    "label": ["label", "expression", "emotion", "class"],
+    "subject": ["subject", "subjectid", "person", "personid", "participant", "participantid"],
+    "part": ["split", "part", "usage"],
+}
+NO_VALUE = ("", "na", "n/a", "#n/a", "null", "nan", "-")
+
+
+def read_listing(path: Path) -> list[Item] | None:
+    """Paths are relative to the file. None if it is no such table."""
+    rows = read_table(path, COLUMNS, ["path", "label"])
+    if rows is None:
+        return None
+    items: dict[Path, Item] = {}
+    # NA is also one of JAFFE's people, so only an empty cell is a missing subject.
+    named = any(cells.get("subject") for _, cells in rows)
+    for line, cells in rows:
+        for column in ["path", "label"] + ["subject"] * named:
+            if cells[column].lower() in (NO_VALUE if column != "subject" else ("",)):
+                raise ValueError(f"{path}, line {line}: the {column} is missing")
+        picture = path.parent / Path(cells["path"].replace("\\", "/")).expanduser()
+        subject = cells["subject"].casefold() if named else subject_in_name(picture)
+        part = PARTS.get(cells.get("part", "").lower(), "")
+        item = Item(str(picture), picture, canonical(cells["label"]), subject, part)
+        # A picture listed twice would be in both the training and the test fold.
+        first = items.setdefault(picture, item)
+        if (first.label, first.subject) != (item.label, item.subject):
+            raise ValueError(f"{path}, line {line}: {cells['path']} is listed before, differently")
+    return [*items.values()]

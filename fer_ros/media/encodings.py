@@ -1,0 +1,183 @@
+"""Turns what cameras send into grey or BGR arrays, for topics and bags alike."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+MAX_PIXELS = 2**26  # 8K video has half as many
+
+
+class BadFrameError(ValueError):
+    """The frame cannot be read; the message says why."""
+
+
+class Layout(NamedTuple):
+    channels: int
+    to_grey: int | slice | None  # an OpenCV conversion, or the bytes of a row that are the grey
+    to_bgr: int | None
+    sample_bytes: int = 1
+    planes: float = 1.0  # of `height` rows each
+
+
+_MONO = Layout(1, None, cv2.COLOR_GRAY2BGR)
+_BGR = Layout(3, cv2.COLOR_BGR2GRAY, None)
+_BGRA = Layout(4, cv2.COLOR_BGRA2GRAY, cv2.COLOR_BGRA2BGR)
+_UYVY = Layout(2, slice(1, None, 2), cv2.COLOR_YUV2BGR_UYVY)
+_YUYV = Layout(2, slice(0, None, 2), cv2.COLOR_YUV2BGR_YUY2)
+_BY_DEPTH = {
+    "mono": _MONO,
+    "bgr": _BGR,
+    "rgb": Layout(3, cv2.COLOR_RGB2GRAY, cv2.COLOR_RGB2BGR),
+    "bgra": _BGRA,
+    "rgba": Layout(4, cv2.COLOR_RGBA2GRAY, cv2.COLOR_RGBA2BGR),
+    # OpenCV names a Bayer pattern by its second row; ROS by its first.
+    "bayer_rggb": Layout(1, cv2.COLOR_BayerBG2GRAY, cv2.COLOR_BayerBG2BGR),
+    "bayer_bggr": Layout(1, cv2.COLOR_BayerRG2GRAY, cv2.COLOR_BayerRG2BGR),
+    "bayer_gbrg": Layout(1, cv2.COLOR_BayerGR2GRAY, cv2.COLOR_BayerGR2BGR),
+    "bayer_grbg": Layout(1, cv2.COLOR_BayerGB2GRAY, cv2.COLOR_BayerGB2BGR),
+}
+LAYOUTS = {
+    **{f"{name}8": layout for name, layout in _BY_DEPTH.items()},
+    **{f"{name}16": layout._replace(sample_bytes=2) for name, layout in _BY_DEPTH.items()},
+    **{"8uc1": _MONO, "8uc2": Layout(2, slice(0, None, 2), None), "8uc3": _BGR, "8uc4": _BGRA},
+    **{"yuv422": _UYVY, "uyvy": _UYVY, "yuv422_yuy2": _YUYV, "yuyv": _YUYV},
+    "nv12": Layout(1, None, cv2.COLOR_YUV2BGR_NV12, planes=1.5),
+    "nv21": Layout(1, None, cv2.COLOR_YUV2BGR_NV21, planes=1.5),
+    "nv16": Layout(1, None, None, planes=2),
+    "nv24": Layout(1, None, None, planes=3),
+}
+DEPTH_ENCODINGS = ("16uc1", "32fc1")
+JPEG_START, JPEG_SCAN, JPEG_END = b"\xff\xd8", b"\xff\xda", b"\xff\xd9"
+JPEG_HEADERS = 2**17  # bytes: past the thumbnail, and before any video that a phone appends
+
+
+@dataclass(frozen=True)
+class RawFrame:
+    """The fields of a sensor_msgs/Image."""
+
+    height: int
+    width: int
+    encoding: str
+    is_bigendian: int
+    step: int
+    data: Any  # any buffer of bytes
+
+    def grey(self) -> np.ndarray:
+        """A view of `data` where the encoding allows it. Raises BadFrameError."""
+        layout = self._layout()
+        if layout is None:
+            return self._through_cv_bridge()
+        pixels = self._pixels(layout, self.height)
+        if isinstance(layout.to_grey, slice):
+            return pixels.reshape(self.height, -1)[:, layout.to_grey]
+        return pixels if layout.to_grey is None else cv2.cvtColor(pixels, layout.to_grey)
+
+    def bgr(self) -> np.ndarray:
+        """For people to look at; grey in three channels where OpenCV cannot read the colours."""
+        layout = self._layout()
+        if layout and layout.channels == 3 and layout.to_bgr is None:
+            return self._pixels(layout, self.height)
+        if layout and layout.to_bgr is not None:
+            subsampled = layout.channels == 2 or layout.planes > 1
+            if not subsampled or self.width % 2 == self.height % 2 == 0:
+                pixels = self._pixels(layout, int(self.height * layout.planes))
+                return cv2.cvtColor(pixels, layout.to_bgr)
+        return cv2.cvtColor(self.grey(), cv2.COLOR_GRAY2BGR)
+
+    def _layout(self) -> Layout | None:
+        name = self.encoding.lower()
+        if name in DEPTH_ENCODINGS:
+            raise BadFrameError(f"{self.encoding} is a depth image; use the colour or IR topic")
+        if min(self.width, self.height) < 4 or self.width * self.height > MAX_PIXELS:
+            raise BadFrameError(
+                f"the image is {self.width}x{self.height}; the range is 4x4 to {MAX_PIXELS} pixels"
+            )
+        layout = LAYOUTS.get(name)
+        row = self.width * (layout.channels * layout.sample_bytes if layout else 1)
+        if self.step < row:
+            raise BadFrameError(f"step is {self.step}, but a row of {self.encoding} takes {row}")
+        needed = self.step * int(self.height * (layout.planes if layout else 1))
+        if len(self.data) < needed:
+            raise BadFrameError(f"data has {len(self.data)} bytes, but the image takes {needed}")
+        return layout
+
+    def _pixels(self, layout: Layout, rows: int) -> np.ndarray:
+        size, channels = layout.sample_bytes, layout.channels
+        pixels: np.ndarray = np.ndarray(
+            (rows, self.width, channels),
+            f"{'>' if self.is_bigendian else '<'}u{size}",
+            self.data,
+            strides=(self.step, channels * size, size),
+        )
+        if size == 2:
+            pixels = _to_eight_bits(pixels)
+        return pixels[..., 0] if channels == 1 else pixels
+
+    def _through_cv_bridge(self) -> np.ndarray:
+        try:
+            from cv_bridge import CvBridge
+
+            pixels = CvBridge().imgmsg_to_cv2(self._unpadded(CvBridge()))
+            levels = cv2.normalize(pixels, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+            return levels if levels.ndim == 2 else cv2.cvtColor(levels, cv2.COLOR_BGR2GRAY)
+        # Its compiled part raises whatever the mismatch at hand provokes.
+        except Exception as error:
+            raise BadFrameError(f"cannot read the encoding {self.encoding!r}: {error}") from error
+
+    def _unpadded(self, bridge: Any) -> RawFrame:
+        """cv_bridge ignores `step`."""
+        dtype, channels = bridge.encoding_to_dtype_with_channels(self.encoding)
+        row = self.width * channels * np.dtype(dtype).itemsize
+        rows = np.frombuffer(self.data, np.uint8, self.height * self.step).reshape(self.height, -1)
+        data = rows[:, :row].tobytes()
+        return RawFrame(self.height, self.width, self.encoding, self.is_bigendian, row, data)
+
+
+@dataclass(frozen=True)
+class CompressedFrame:
+    """The fields of a sensor_msgs/CompressedImage. The payload decides how it is decoded."""
+
+    format: str
+    data: Any
+
+    def grey(self) -> np.ndarray:
+        return self._decode(cv2.IMREAD_GRAYSCALE)
+
+    def bgr(self) -> np.ndarray:
+        return self._decode(cv2.IMREAD_COLOR)
+
+    def _decode(self, colours: int) -> np.ndarray:
+        if "compresseddepth" in self.format.lower():
+            raise BadFrameError(f"{self.format!r} is a depth image; use the colour or IR topic")
+        # Results must be in the pixels as they were sent.
+        return decode(bytes(self.data), colours | cv2.IMREAD_IGNORE_ORIENTATION)
+
+
+Frame = RawFrame | CompressedFrame
+
+
+def decode(content: bytes, flags: int) -> np.ndarray:
+    """The bytes of a picture file as eight-bit pixels."""
+    # Some versions of OpenCV paint the missing rows grey and report success.
+    if content.startswith(JPEG_START) and content.rfind(JPEG_END) <= content.rfind(
+        JPEG_SCAN, 0, JPEG_HEADERS
+    ):
+        raise BadFrameError(f"the JPEG is cut off after {len(content)} bytes")
+    try:
+        image = cv2.imdecode(np.frombuffer(content, np.uint8), flags | cv2.IMREAD_ANYDEPTH)
+    except cv2.error:
+        image = None
+    if image is None or image.dtype not in (np.uint8, np.uint16):
+        raise BadFrameError(f"its {len(content)} bytes are not a picture that OpenCV can decode")
+    return image if image.dtype == np.uint8 else _to_eight_bits(image)
+
+
+def _to_eight_bits(pixels: np.ndarray) -> np.ndarray:
+    """Sensors put 8, 10, 12 or 14 bits of signal into 16, and nothing says how many."""
+    # An alpha channel is at full scale whatever the signal.
+    bits = int(np.atleast_3d(pixels)[..., :3].max()).bit_length()
+    return (pixels >> max(0, bits + bits % 2 - 8)).astype(np.uint8)

@@ -1,0 +1,78 @@
+"""CSV files as people save them: any usual delimiter, title rows, blank rows, other headings."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+DELIMITERS = ",;\t|"
+HEADING_LINES = 20  # title rows come before the heading
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, str]
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{path} is not UTF-8 text: save it as 'CSV UTF-8'") from error
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+    for cells in reader:
+        yield reader.line_num, [cell.strip() for cell in cells]
+
+
+def _heading_word(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell.casefold())
+
+
+def read_table(
+    path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]
+) -> list[Row] | None:
+    """The rows below the heading, or None if no line names the required columns.
+
+    `columns` gives each column's possible headings, the best first, in lower case without spaces.
+    """
+    text = read_text(path)
+    try:
+        for delimiter in DELIMITERS:
+            rows = _rows(text, delimiter)
+            for _, (_, heading) in zip(range(HEADING_LINES), rows, strict=False):
+                words = [*map(_heading_word, heading)]
+                places = {
+                    name: words.index(found[0])
+                    for name, headings in columns.items()
+                    if (found := [word for word in headings if word in words])
+                }
+                if all(name in places for name in required):
+                    if twice := [heading[i] for i in places.values() if words.count(words[i]) > 1]:
+                        raise ValueError(f"{path} has two columns named {twice[0]!r}")
+                    return [
+                        _row(path, line, cells, places, len(heading))
+                        for line, cells in rows
+                        if any(cells) and cells != heading and not _is_comment(cells)
+                    ]
+    except csv.Error as error:
+        raise ValueError(f"{path} is not a CSV file: {error}") from error
+    return None
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("#") and not any(cells[1:])
+
+
+def _row(path: Path, line: int, cells: list[str], places: dict[str, int], width: int) -> Row:
+    if any(cells[width:]):
+        raise ValueError(
+            f"{path}, line {line}: more cells than the heading has; is a quote missing?"
+        )
+    return Row(line, {name: "".join(cells[at : at + 1]) for name, at in places.items()})

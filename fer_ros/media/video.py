@@ -1,0 +1,80 @@
+"""Video files and webcams, read and written with their true times."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
+USUAL_RATE = 30.0
+
+
+def read_video(path: Path) -> Iterator[tuple[int, np.ndarray]]:
+    """Nanoseconds from the start, and BGR frames."""
+    if not path.is_file():
+        raise ValueError(f"there is no file {path}")
+    # An absolute path cannot be taken for the address of a stream.
+    capture = cv2.VideoCapture(str(path.resolve()))
+    rate = capture.get(cv2.CAP_PROP_FPS)
+    period_ns = round(1e9 / (rate if 0 < rate < 1000 else USUAL_RATE))
+    stamp_ns = None
+    for frame in _grab(capture):
+        told_ns = round(capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
+        # OpenCV 4 gives a time of 0 for the frames that the decoder still holds at the end.
+        stamp_ns = told_ns if stamp_ns is None or told_ns > stamp_ns else stamp_ns + period_ns
+        yield stamp_ns, frame
+    if stamp_ns is None:
+        raise ValueError(f"{path} is not a video that OpenCV can read")
+
+
+def read_webcam(device: int | str) -> Iterator[tuple[int, np.ndarray]]:
+    capture = cv2.VideoCapture(device)
+    if not capture.isOpened():
+        raise ValueError(f"cannot open webcam {device}: is it plugged in, free and yours to use?")
+    capture.set(cv2.CAP_PROP_BUFFERSIZE, 1)
+    start_ns = time.monotonic_ns()
+    for frame in _grab(capture):
+        yield time.monotonic_ns() - start_ns, frame
+    raise ValueError(f"webcam {device} stopped sending pictures")
+
+
+def _grab(capture: cv2.VideoCapture) -> Iterator[np.ndarray]:
+    try:
+        while (frame := capture.read()[1]) is not None:
+            yield frame
+    finally:
+        capture.release()
+
+
+class VideoWriter:
+    """Shows each frame until the next one's time, so that drops do not shorten the film."""
+
+    def __init__(self, path: Path, rate: float = USUAL_RATE) -> None:
+        self._path, self._rate = path, rate
+        self._writer: cv2.VideoWriter | None = None
+        self._last: np.ndarray = np.empty(0, np.uint8)
+        self._written = 0
+
+    def write(self, seconds: float, bgr: np.ndarray) -> None:
+        """`seconds` counts from the start of the film."""
+        if self._writer is None:
+            codec = cv2.VideoWriter.fourcc(*CODECS[self._path.suffix.lower()])
+            self._writer = cv2.VideoWriter(str(self._path), codec, self._rate, bgr.shape[1::-1])
+            self._last = bgr
+            if not self._writer.isOpened():
+                raise ValueError(f"OpenCV cannot write a {self._path.suffix} video there")
+        for _ in range(self._written, round(seconds * self._rate)):
+            self._writer.write(self._last)
+            self._written += 1
+        same = bgr.shape == self._last.shape
+        self._last = bgr if same else cv2.resize(bgr, self._last.shape[1::-1])
+
+    def close(self) -> None:
+        if self._writer is not None:
+            self._writer.write(self._last)
+            self._writer.release()
+            self._writer = None

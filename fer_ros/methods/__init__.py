@@ -1,0 +1,73 @@
+"""The ways of naming an expression, behind one interface."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from fer_ros.faces.face_network import CROP_SIDE, FEATURE_COUNT, Reading
+from fer_ros.faces.network import WEIGHTS
+from fer_ros.faces.placement import Placement
+from fer_ros.faces.shape import MEAN_FACE
+from fer_ros.labels import LABELS
+from fer_ros.methods import cnn, model_file
+from fer_ros.methods.model_file import Model
+from fer_ros.settings import Settings
+
+
+class Predictor(Protocol):
+    """Each method's module has a class of this name, made from a Model and the Settings."""
+
+    def logits(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
+        """Faces x labels."""
+
+
+class Classifier:
+    def __init__(self, predictor: Predictor, labels: Sequence[str], name: str, digest: str) -> None:
+        self.predictor, self.labels, self.name, self.digest = predictor, tuple(labels), name, digest
+
+    def probabilities(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
+        logits = self.predictor.logits(image, readings)
+        odds = np.exp(logits - logits.max(1, keepdims=True), dtype=float)
+        return odds / odds.sum(1, keepdims=True)
+
+
+def from_model(model: Model, settings: Settings, name: str = "", digest: str = "") -> Classifier:
+    predictor = importlib.import_module(f"{__name__}.{model.method}").Predictor(model, settings)
+    return Classifier(predictor, model.labels, name or model.method, digest)
+
+
+def load_classifier(settings: Settings) -> Classifier:
+    """The classifier of `model`, or else the embedded one of `method`. Raises ValueError."""
+    if not settings.model and settings.method == "cnn":
+        digest = model_file.digest(cnn.embedded_network())
+        return Classifier(cnn.Embedded(settings), LABELS, "cnn", digest)
+    path = (
+        Path(settings.model).expanduser() if settings.model else WEIGHTS / f"{settings.method}.fer"
+    )
+    model, digest = model_file.read(path)
+    name = f"{model.method} from {path}" if settings.model else model.method
+    try:
+        classifier = from_model(model, settings, name, digest)
+        _try_out(classifier)
+    # Arrays that are missing or do not fit fail in as many ways as NumPy and OpenCV have.
+    except Exception as error:
+        raise ValueError(
+            f"cannot use the model {path}: its arrays are wrong ({error!r})"
+        ) from error
+    return classifier
+
+
+def _try_out(classifier: Classifier) -> None:
+    """So that a bad model is refused now, and not on the first face."""
+    image = np.random.default_rng(0).integers(256, size=(CROP_SIDE, CROP_SIDE), dtype=np.uint8)
+    placement = Placement(CROP_SIDE * (0.5 + 0.5j), CROP_SIDE)
+    outputs = np.zeros(len(LABELS), np.float32), np.zeros(FEATURE_COUNT, np.float32)
+    reading = Reading(image, 0.0, placement.to_image(MEAN_FACE), placement, 0.0, *outputs)
+    rows = classifier.probabilities(image, [reading])
+    if rows.shape != (1, len({*classifier.labels})) or not np.isfinite(rows).all():
+        raise ValueError("they do not give one probability for each label")

@@ -1,0 +1,41 @@
+"""The face network's own expression layer, or one that a user trained in its place."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fer_ros.faces.face_network import FEATURES, FaceNetwork, Reading
+from fer_ros.faces.network import WEIGHTS
+from fer_ros.methods.model_file import Model
+from fer_ros.settings import Settings
+
+
+def embedded_network() -> bytes:
+    return (WEIGHTS / "face.onnx").read_bytes()
+
+
+class Embedded:
+    """Costs nothing: the pass that found the landmarks also read the expression."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._bias = -settings.prior_balance * np.log(np.loadtxt(WEIGHTS / "face_prior.txt"))
+
+    def logits(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
+        return np.array([reading.expression_logits for reading in readings]) + self._bias
+
+
+class Predictor:
+    def __init__(self, model: Model, settings: Settings) -> None:
+        self._weights, self._bias = model.arrays["weights"], model.arrays["bias"]
+        # The file carries the network that its layer was fitted to, for when ours has changed.
+        onnx = model.arrays["network"].tobytes()
+        self._network = None if onnx == embedded_network() else FaceNetwork(onnx, settings.runtime)
+
+    def logits(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
+        if self._network is None:
+            features = np.array([reading.features for reading in readings])
+        else:
+            features = self._network.run([reading.crop for reading in readings])[:, FEATURES]
+        return features @ self._weights + self._bias

@@ -1,0 +1,113 @@
+"""The pipeline from an image to expressions. It knows no ROS and reads no clock."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fer_ros.faces.face_network import Reading
+from fer_ros.faces.finder import Finder
+from fer_ros.faces.quality import TOO_DARK, is_dark
+from fer_ros.faces.sighting import Sighting, describe
+from fer_ros.faces.tracker import Tracker
+from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN
+from fer_ros.methods import load_classifier
+from fer_ros.observation import Event, Face, Observation
+from fer_ros.settings import Settings
+from fer_ros.temporal.steady import AMBIGUOUS
+from fer_ros.temporal.visits import Visits
+
+MAX_REWIND_SECONDS = 0.5  # a stamp further back than this starts a new stream
+
+
+class Recognizer:
+    """Images are uint8 arrays, grey or BGR. One recognizer serves one stream, from one thread."""
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.configure(settings or Settings())
+        self._tracker = Tracker()
+        self._visits = Visits()
+        self._start_ns: int | None = None
+        self._now = 0.0  # seconds since the start
+        self._shape: tuple[int, ...] = ()
+
+    def configure(self, settings: Settings) -> None:
+        """Change the settings in mid-stream. After a ValueError the old ones still hold."""
+        self.classifier, self._finder = load_classifier(settings), Finder(settings)
+        self.settings = settings
+
+    def process(self, image: np.ndarray, stamp_ns: int) -> Observation:
+        """The next frame of the stream."""
+        _check(image)
+        elapsed, ended = self._advance(stamp_ns, image.shape[:2])
+        self._tracker.update(image, self._now, self._finder, self.settings)
+        in_view = {track.id: track.reading for track in self._tracker.tracks if track.in_view}
+        sightings = dict(zip(in_view, self._classify(image, [*in_view.values()]), strict=True))
+        seen = self._visits.update(
+            stamp_ns, self._tracker.tracks, sightings, elapsed, self.settings
+        )
+        if ended:
+            seen = replace(seen, events=ended + seen.events)
+        return _unless_dark(seen, image)
+
+    def process_still(self, image: np.ndarray) -> Observation:
+        """One photo; no state is read or kept. The largest face is the addressee."""
+        _check(image)
+        sightings = self._classify(image, self._finder.search_still(image))
+        faces = [self._judge(number, sighting) for number, sighting in enumerate(sightings, 1)]
+        if not faces:
+            return _unless_dark(Observation(0, [], [], None, NOBODY), image)
+        return Observation(0, faces, [], faces[0], faces[0].expression, faces[0].reason)
+
+    def finish(self, stamp_ns: int) -> Observation:
+        """The stream has ended: everyone leaves, and is forgotten."""
+        self._tracker.clear()
+        self._start_ns = None
+        return Observation(stamp_ns, [], self._visits.end(), None, NO_CAMERA)
+
+    def _advance(self, stamp_ns: int, shape: tuple[int, ...]) -> tuple[float, list[Event]]:
+        """Seconds since the last frame, and the visits that a break in the stream ends."""
+        if self._start_ns is not None and shape == self._shape:
+            elapsed = (stamp_ns - self._start_ns) / 1e9 - self._now
+            if elapsed >= -MAX_REWIND_SECONDS:
+                self._now += max(elapsed, 0.0)
+                return max(elapsed, 0.0), []
+        ended = self.finish(stamp_ns).events
+        self._start_ns, self._now, self._shape = stamp_ns, 0.0, shape
+        return 0.0, ended
+
+    def _classify(self, image: np.ndarray, readings: Sequence[Reading]) -> list[Sighting]:
+        if not readings:
+            return []
+        rows = self.classifier.probabilities(image, readings).tolist()
+        labels = self.classifier.labels
+        return [
+            describe(image, reading, dict(zip(labels, row, strict=True)), self.settings)
+            for reading, row in zip(readings, rows, strict=True)
+        ]
+
+    def _judge(self, number: int, sighting: Sighting) -> Face:
+        label, confidence = max(sighting.probabilities.items(), key=lambda item: item[1])
+        if sighting.flaw or confidence < self.settings.min_confidence:
+            return sighting.to_face(number, UNKNOWN, 0.0, sighting.flaw or AMBIGUOUS)
+        return sighting.to_face(number, label, confidence, "")
+
+
+def _unless_dark(seen: Observation, image: np.ndarray) -> Observation:
+    if not seen.faces and is_dark(image):
+        return replace(seen, expression=UNKNOWN, reason=TOO_DARK)
+    return seen
+
+
+def _check(image: np.ndarray) -> None:
+    if not isinstance(image, np.ndarray):
+        raise TypeError(f"the image must be a NumPy array, not {type(image).__name__}")
+    if image.dtype != np.uint8 or image.shape[2:] not in ((), (3,)) or image.ndim < 2:
+        raise ValueError(
+            "the image must be uint8, height x width (grey) or height x width x 3 (BGR), "
+            f"not {image.dtype} of shape {image.shape}"
+        )
+    if not image.size:
+        raise ValueError(f"the image is empty: its shape is {image.shape}")

@@ -1,0 +1,50 @@
+"""ROS parameter files, and names that are nearly right."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")
+
+
+def sections(path: Path) -> dict[str, dict[str, Any]]:
+    """The parameters under each node name or pattern of the file."""
+    try:
+        found = dict(_walk(yaml.safe_load(path.read_bytes()), ""))
+    except (OSError, yaml.YAMLError) as error:
+        raise ValueError(f"cannot read the parameter file {path}: {error}") from error
+    if not found:
+        raise ValueError(f"{path} has no parameters: put them below `/**:` and `ros__parameters:`")
+    return found
+
+
+def _walk(tree: Any, prefix: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    for key, branch in tree.items() if isinstance(tree, dict) else ():
+        if key == "ros__parameters" and prefix and isinstance(branch, dict):
+            yield prefix, branch
+        else:
+            yield from _walk(branch, f"{prefix}/{str(key).strip('/')}")
+
+
+def applies_to(pattern: str, node: str) -> bool:
+    """Whether a section's name, with ROS's wildcards, covers a fully qualified node name."""
+    wildcards = {"**": r"(/\w+)*", "*": r"/\w+"}
+    parts = (wildcards.get(part, f"/{re.escape(part)}") for part in pattern.split("/")[1:])
+    return re.fullmatch("".join(parts), node) is not None
+
+
+def strangers(names: Iterable[str], known: Iterable[str]) -> list[str]:
+    """A sentence for each name that is not a parameter, with the nearest one that is."""
+    known = [*known, *ROS_OWN]
+    return [
+        f"There is no parameter {name!r}; the nearest is "
+        f"{difflib.get_close_matches(name, known, 1, 0)[0]!r}"
+        for name in map(str, names)
+        if name.split(".")[0] not in known
+    ]

@@ -1,0 +1,49 @@
+"""Chooses the one person whom the robot is dealing with."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from fer_ros.observation import Face
+from fer_ros.settings import Settings
+
+FACING_DEGREES = 35.0
+PASSING_SPEED = 2.5  # face sizes a second across the image: about 0.4 m/s
+PATIENCE_SECONDS = 1.0  # how long the addressee may look away or be hidden
+NEARER = 1.3  # a rival must be this much larger, so that the choice does not hop
+HANDOVER_SECONDS = 0.2  # nobody is the addressee for this long between two people
+
+
+class Addressee:
+    def __init__(self) -> None:
+        self.id: int | None = None
+        self._attention: dict[int, float] = {}  # seconds that each face has stayed turned here
+        self._size = 0.0
+        self._absent_seconds = 0.0
+        self._handover_seconds = 0.0
+
+    def update(
+        self, faces: Sequence[Face], speeds: Mapping[int, float], elapsed: float, settings: Settings
+    ) -> None:
+        """`speeds` holds everyone whose visit goes on, in pixels a second."""
+        self._attention = {
+            face.id: self._attention.get(face.id, -elapsed) + elapsed
+            for face in faces
+            if face.pose.turn < FACING_DEGREES and speeds[face.id] < PASSING_SPEED * face.size
+        }
+        attentive = [
+            face for face in faces if self._attention.get(face.id, -1) >= settings.addressee_seconds
+        ]
+        nearest = max(attentive, key=lambda face: face.size, default=None)
+        if self.id is None:
+            self._handover_seconds -= elapsed
+            if nearest and self._handover_seconds <= 0:
+                self.id, self._size, self._absent_seconds = nearest.id, nearest.size, 0.0
+            return
+        self._absent_seconds += elapsed
+        for face in faces:
+            if face.id == self.id and face.pose.turn < settings.max_turn:
+                self._size, self._absent_seconds = face.size, 0.0
+        displaced = nearest is not None and nearest.size > NEARER * self._size
+        if displaced or self.id not in speeds or self._absent_seconds > PATIENCE_SECONDS:
+            self.id, self._handover_seconds = None, HANDOVER_SECONDS

@@ -1,0 +1,66 @@
+"""Turns one face's flickering probabilities into a label that a robot can act on."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+from fer_ros.labels import UNKNOWN
+from fer_ros.settings import Settings
+
+SETTLING = "settling"
+AMBIGUOUS = "ambiguous"
+
+MARGIN = 0.15  # hysteresis: the lead from which a challenger starts to gather evidence
+CLEAR_LEAD = 0.2  # beyond the margin, the lead that counts in full
+MAX_STEP_SECONDS = 0.25  # one frame never stands for longer
+CONFIDENCE_SECONDS = 0.3
+
+
+class SteadyLabel:
+    """A cumulative-sum test for each label against the present one.
+
+    A challenger gathers seconds of evidence while it leads and loses them while it trails. A clear
+    lead wins in `onset_seconds`, a slight one takes many times as long, and flicker never does.
+    UNKNOWN competes too: with `min_confidence` as its probability, or 1 when the view is poor.
+    """
+
+    def __init__(self) -> None:
+        self.label = UNKNOWN
+        self.reason = SETTLING
+        self.confidence = 0.0
+        self._evidence: dict[str, float] = {}
+        self._age_seconds = 0.0
+
+    def update(
+        self, probabilities: Mapping[str, float], flaw: str, elapsed: float, settings: Settings
+    ) -> None:
+        """Take in a frame that stands for `elapsed` seconds; a `flaw` is why it cannot be read."""
+        step = min(elapsed, MAX_STEP_SECONDS)
+        self._age_seconds += elapsed
+        floor = 1.0 if flaw else settings.min_confidence
+        votes = {**(dict.fromkeys(probabilities, 0.0) if flaw else probabilities), UNKNOWN: floor}
+        present = votes.get(self.label, 0.0)
+        # There is no reason to cling to UNKNOWN.
+        margin = 0.0 if self.label == UNKNOWN else MARGIN
+        for label, vote in votes.items():
+            bar = present + margin if label == UNKNOWN else max(present + margin, floor)
+            gain = max(-2.0, min(1.0, (vote - bar) / CLEAR_LEAD))
+            gathered = self._evidence.get(label, 0.0) + gain * step
+            self._evidence[label] = min(max(gathered, 0.0), settings.onset_seconds + step)
+        best = max(votes, key=lambda label: (self._evidence[label], votes[label]))
+        held = self.label == UNKNOWN or self._age_seconds >= settings.hold_seconds
+        if best != self.label and held and self._evidence[best] >= settings.onset_seconds:
+            self.label, self.confidence = best, votes[best]
+            self._evidence, self._age_seconds = {}, 0.0
+            self.reason = AMBIGUOUS
+        if self.label == UNKNOWN:
+            self.confidence = 0.0
+            self.reason = flaw or self._doubt(max(probabilities.values()) < floor)
+        else:
+            self.reason = ""
+            share = -math.expm1(-step / CONFIDENCE_SECONDS)
+            self.confidence += (probabilities.get(self.label, 0.0) - self.confidence) * share
+
+    def _doubt(self, split: bool) -> str:
+        return AMBIGUOUS if split or self.reason == AMBIGUOUS else SETTLING

@@ -1,0 +1,99 @@
+"""Build the message packages that the ROS wheels lack into the running virtual environment."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from fer_ros.media.definitions import DEFINITIONS
+
+PREFIX = Path(sys.prefix)
+CMAKE_LISTS = """\
+cmake_minimum_required(VERSION 3.20)
+project({package})
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(geometry_msgs REQUIRED)
+find_package(std_msgs REQUIRED)
+rosidl_generate_interfaces({package} {files} DEPENDENCIES geometry_msgs std_msgs)
+ament_package()
+"""
+MANIFEST = """\
+<package format="3">
+  <name>{package}</name>
+  <version>0.0.0</version>
+  <description>The part of {package} that fer_ros publishes</description>
+  <maintainer email="nobody@example.org">fer_ros</maintainer>
+  <license>Apache-2.0</license>
+  <member_of_group>rosidl_interface_packages</member_of_group>
+  <export><build_type>ament_cmake</build_type></export>
+</package>
+"""
+
+
+def point_wheels_at_this_python() -> None:
+    """The wheels' CMake files name the interpreter of the machine that built them."""
+    builder = r"/opt/python/cp3\d+-cp3\d+"
+    for path in (PREFIX / "share").rglob("*.cmake"):
+        old = path.read_text()
+        new = re.sub(rf"{builder}/include/python3\.\d+", sysconfig.get_path("include"), old)
+        new = re.sub(rf"{builder}/lib", str(PREFIX / "lib"), new)
+        if new != old:
+            path.write_text(new)
+
+
+def build(package: str, folder: Path) -> None:
+    (folder / "msg").mkdir()
+    files = []
+    for name, lines in DEFINITIONS.items():
+        if name.startswith(f"{package}/"):
+            files.append(f"msg/{name.split('/')[1]}.msg")
+            (folder / files[-1]).write_text("\n".join(lines) + "\n")
+    (folder / "CMakeLists.txt").write_text(
+        CMAKE_LISTS.format(package=package, files=" ".join(files))
+    )
+    (folder / "package.xml").write_text(MANIFEST.format(package=package))
+    environment = {**os.environ, "AMENT_PREFIX_PATH": str(PREFIX), "CMAKE_PREFIX_PATH": str(PREFIX)}
+    options = [f"-DCMAKE_INSTALL_PREFIX={PREFIX}", f"-DPython3_EXECUTABLE={sys.executable}"]
+    for arguments in (
+        ["-B", "build", "-DBUILD_TESTING=OFF", *options],
+        ["--build", "build", "--parallel", str(os.cpu_count())],
+        ["--install", "build"],
+    ):
+        done = subprocess.run(
+            ["cmake", *arguments], cwd=folder, env=environment, capture_output=True, text=True
+        )
+        if done.returncode:
+            sys.exit(f"{done.stdout[-3000:]}{done.stderr[-3000:]}\nCould not build {package}.")
+
+
+def main() -> None:
+    if sys.prefix == sys.base_prefix:
+        sys.exit("Run this with the Python of a virtual environment.")
+    packages = sorted({name.split("/")[0] for name in DEFINITIONS})
+    missing = [package for package in packages if importlib.util.find_spec(package) is None]
+    headers = Path(sysconfig.get_path("include"), "Python.h").exists()
+    if not (
+        importlib.util.find_spec("rclpy")
+        and shutil.which("cmake")
+        and shutil.which("c++")
+        and headers
+    ):
+        print("Without rclpy, CMake, a C++ compiler and Python's headers, some tests will skip.")
+        return
+    point_wheels_at_this_python()
+    for package in missing:
+        print(f"Building {package}", flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            build(package, Path(folder))
+
+
+if __name__ == "__main__":
+    main()

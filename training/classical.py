@@ -1,0 +1,62 @@
+"""Train the embedded `pattern_svm` and `shape_texture` models on FER+, into the run's folder."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from fer_ros import learning
+from fer_ros.faces.shape import head_pose
+from fer_ros.labels import LABELS
+from fer_ros.learning.examples import Example, gather
+from fer_ros.media.datasets import Item
+from fer_ros.methods import model_file
+from fer_ros.settings import Settings, TrainingSettings
+from training.crops import soft_labels
+from training.ferplus import read_split
+
+# Nearly every picture becomes a support vector, so their number sets the file's size and speed.
+PER_LABEL = 900
+# Neither method has a way to tell a turn of the head from an expression.
+MAX_TURN = 20.0
+SETTINGS = TrainingSettings(block=2, level=2, components=128)
+
+
+def clearest_examples(folder: Path) -> list[Example]:
+    """For each label, the near-frontal pictures on which the voters agree most."""
+    split = read_split(folder, "train")
+    votes = soft_labels(split)
+    order = np.argsort(-votes.max(1), kind="stable")
+    unique = {split.images[index].tobytes(): index for index in order if votes[index].max() > 0.4}
+    items = [Item(str(i), split.images[i], LABELS[votes[i].argmax()]) for i in unique.values()]
+    usable = [
+        example
+        for example in gather(items, Settings()).examples
+        if example.view
+        and example.view.reading.face_logit > 0
+        and head_pose(example.view.reading.landmarks)[0].turn < MAX_TURN
+    ]
+    return [
+        example
+        for label in LABELS
+        for example in [e for e in usable if e.item.label == label][:PER_LABEL]
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--run", type=Path, default=Path("runs"))
+    parser.add_argument("--ferplus", type=Path, required=True, help="the folder with FER+")
+    args = parser.parse_args()
+    examples = clearest_examples(args.ferplus)
+    args.run.mkdir(parents=True, exist_ok=True)
+    for method in "pattern_svm", "shape_texture":
+        model = learning.fit(method, examples, SETTINGS)
+        size = (args.run / f"{method}.fer").write_bytes(model_file.encode(model))
+        print(f"{method}: {len(examples)} pictures, {model.notes}, {size / 1e6:.2f} MB")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""Train the detector, and write `detector.onnx` into the run's folder."""
+
+from __future__ import annotations
+
+import copy
+import random
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fer_ros.faces.detector import Detector
+from training import corpus, loop
+from training.corpus import Picture
+from training.networks import DetectorNetwork, export
+from training.patches import IGNORED, SIDE, Mistake, Patches, is_background
+
+BATCH = 96
+MINING_ROUNDS = (3, 7, 11, 15)
+
+
+def find_mistakes(weights: Path, scenes: list[Picture]) -> list[Mistake]:
+    """The detector's proposals that lie on none of the teacher's boxes."""
+    detector = Detector(weights.read_bytes())
+    return [
+        (scene, proposal.placement)
+        for scene in scenes
+        for proposal in detector.propose(scene.grey, random.uniform(16, 28))
+        if is_background(scene, proposal.placement)
+    ]
+
+
+def cell_losses(cells: Tensor, target: Tensor) -> Tensor:
+    face, counted = target[:, 0] == 1, target[:, 0] != IGNORED
+    entropy = functional.binary_cross_entropy_with_logits(
+        cells[:, 0], face.float(), reduction="none"
+    )
+    focal = (entropy * (1 - torch.exp(-entropy)))[counted].sum() / face.sum()
+    error = (cells[:, 1:] - target[:, 1:]).abs().permute(0, 2, 3, 1)[face].mean(0)
+    return torch.stack([focal, 0.25 * error[:2].sum() + error[2]])
+
+
+def main() -> None:
+    args = loop.arguments(__doc__, steps=32_000).parse_args()
+    scenes = corpus.load(args.run, "scenes")
+    patches = Patches(scenes, corpus.load(args.run, "portraits"))
+    weights = args.run / "detector.onnx"
+
+    def losses(network: nn.Module) -> Tensor:
+        pictures, target = patches.batch(BATCH)
+        cells = network(loop.to_tensor(pictures))
+        return cell_losses(cells, torch.from_numpy(target).to(loop.DEVICE))
+
+    rounds = loop.optimise(
+        DetectorNetwork(), losses, args.run / "detector.pt", args.steps, 6e-3, 0.02
+    )
+    for number, network in rounds:
+        export(copy.deepcopy(network), weights, SIDE, {2: "height", 3: "width"})
+        if number in MINING_ROUNDS or (number > MINING_ROUNDS[0] and not patches.mistakes):
+            patches.mistakes += find_mistakes(weights, random.sample(scenes, len(scenes) // 2))
+            print(f"{len(patches.mistakes)} hard negatives", flush=True)
+
+
+if __name__ == "__main__":
+    main()

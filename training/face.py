@@ -1,0 +1,100 @@
+"""Train the face network, and write `face.onnx` and `face_prior.txt` into the run's folder."""
+
+from __future__ import annotations
+
+import copy
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fer_ros.faces.face_network import CROP_SIDE, EXPRESSION, LANDMARKS, standardise
+from fer_ros.faces.face_network import FaceNetwork as OnnxFaceNetwork
+from training import corpus, loop
+from training.crops import BACKGROUND, EXPRESSIVE, MIXED, Crops, soft_labels
+from training.detector import find_mistakes
+from training.ferplus import Split, read_split
+from training.networks import FaceNetwork, export
+from training.patches import Mistake, is_background
+
+FACES = slice(MIXED, -BACKGROUND)
+MINING_ROUNDS = (3, 8, 13, 16)
+GHOST_LOGIT = -2.5
+
+
+def geometry_loss(predicted: Tensor, offsets: Tensor, has_landmarks: Tensor) -> Tensor:
+    """Where the teachers gave only a box, the landmarks must still stay centred on it."""
+    error = predicted.view(-1, 68, 2) - offsets
+    precise, rough = error.norm(dim=2).mean(1), error.mean(1).norm(dim=1)
+    return torch.where(has_landmarks, precise, 0.3 * rough + 0.05 * precise).mean()
+
+
+def find_ghosts(weights: Path, mistakes: list[Mistake]) -> list[Mistake]:
+    """The mistakes that fool the face network too, where its own landmarks would settle on them."""
+    network, ghosts = OnnxFaceNetwork(weights.read_bytes()), []
+    for scene, placement in mistakes:
+        for _ in range(3):
+            [reading] = network.read(scene.grey, [placement])
+            placement = reading.placement
+            if reading.face_logit < GHOST_LOGIT or not is_background(scene, placement):
+                break
+            ghosts.append((scene, placement))
+    return ghosts
+
+
+def validate(network: nn.Module, valid: Split) -> str:
+    truth = valid.majority
+    crops = np.array([standardise(image) for image in valid.images[truth >= 0]])
+    with torch.no_grad():
+        rows = torch.cat([network(part) for part in loop.to_tensor(crops).split(128)])
+    right = rows[:, EXPRESSION].argmax(1).cpu().numpy() == truth[truth >= 0]
+    return f"FER+ validation accuracy {right.mean():.2%}"
+
+
+def main() -> None:
+    parser = loop.arguments(__doc__, steps=40_000)
+    parser.add_argument("--ferplus", type=Path, required=True, help="the folder with FER+")
+    args = parser.parse_args()
+    scenes = corpus.load(args.run, "scenes")
+    crops = Crops(
+        corpus.load(args.run, "ferplus"),
+        soft_labels(read_split(args.ferplus, "train")),
+        corpus.load(args.run, "portraits"),
+        scenes,
+    )
+    np.savetxt(args.run / "face_prior.txt", crops.prior, "%.4f")
+    # Added during training alone, so that the network's own logits are at FER+'s prior.
+    drawing_bias = torch.from_numpy(np.log(crops.drawn_prior / crops.prior)).float().to(loop.DEVICE)
+
+    def losses(network: nn.Module) -> Tensor:
+        batch = crops.batch()
+        offsets, has_landmarks, expressions = (
+            torch.from_numpy(array).to(loop.DEVICE) for array in batch[1:]
+        )
+        rows = network(loop.to_tensor(batch.crops))
+        is_face = torch.arange(len(rows), device=loop.DEVICE) < len(rows) - BACKGROUND
+        faceness = functional.binary_cross_entropy_with_logits(
+            rows[EXPRESSIVE - 8 :, 0], is_face[EXPRESSIVE - 8 :].float()
+        )
+        geometry = geometry_loss(rows[FACES, LANDMARKS], offsets[FACES], has_landmarks[FACES])
+        logits = rows[:EXPRESSIVE, EXPRESSION] + drawing_bias
+        return torch.stack(
+            [0.5 * faceness, geometry, functional.cross_entropy(logits, expressions)]
+        )
+
+    valid, weights = read_split(args.ferplus, "valid"), args.run / "face.onnx"
+    crops.mistakes = find_mistakes(args.run / "detector.onnx", scenes)
+    for number, network in loop.optimise(
+        FaceNetwork(), losses, args.run / "face.pt", args.steps, 3e-3, 0.08
+    ):
+        print(validate(network, valid), flush=True)
+        export(copy.deepcopy(network), weights, CROP_SIDE, {0: "faces"})
+        if number in MINING_ROUNDS or (number > MINING_ROUNDS[0] and not crops.ghosts):
+            crops.ghosts += find_ghosts(weights, crops.mistakes)
+            print(f"{len(crops.ghosts)} ghosts of {len(crops.mistakes)} mistakes", flush=True)
+
+
+if __name__ == "__main__":
+    main()

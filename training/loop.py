@@ -1,0 +1,82 @@
+"""The optimisation loop that both networks share: schedule, weight averaging, checkpoints."""
+
+from __future__ import annotations
+
+import argparse
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+ROUNDS = 20
+WARM_UP = 0.03
+
+
+def arguments(description: str | None, steps: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--run", type=Path, default=Path("runs"), help="labels and checkpoints")
+    parser.add_argument("--steps", type=int, default=steps)
+    return parser
+
+
+def to_tensor(pictures: np.ndarray) -> Tensor:
+    """N x H x W to the networks' input."""
+    batch = torch.from_numpy(pictures).to(DEVICE).float()[:, None]
+    return batch.contiguous(memory_format=torch.channels_last)
+
+
+def optimise(
+    network: nn.Module,
+    losses: Callable[[nn.Module], Tensor],
+    checkpoint: Path,
+    steps: int,
+    learning_rate: float,
+    weight_decay: float,
+) -> Iterator[tuple[int, nn.Module]]:
+    """Minimise the sum of `losses`, yielding the round's number and the averaged network.
+
+    A run that was stopped resumes from its checkpoint.
+    """
+    cv2.setNumThreads(1)
+    network.to(DEVICE, memory_format=torch.channels_last)
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.98), use_buffers=True)
+    groups = [
+        {"params": [p for p in network.parameters() if p.ndim > 1], "weight_decay": weight_decay},
+        {"params": [p for p in network.parameters() if p.ndim == 1], "weight_decay": 0.0},
+    ]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99))
+    parts = {"network": network, "average": average, "optimiser": optimiser}
+    done = 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, DEVICE)
+        done = saved["round"]
+        for name, part in parts.items():
+            part.load_state_dict(saved[name])
+        yield done, average.module.eval()
+    for number in range(done + 1, ROUNDS + 1):
+        started, history = time.monotonic(), []
+        for step in range(steps * (number - 1) // ROUNDS, steps * number // ROUNDS):
+            progress = (step + 1) / steps
+            for group in optimiser.param_groups:
+                group["lr"] = learning_rate * min(progress / WARM_UP, 1 - progress)
+            with torch.autocast(DEVICE.type, torch.bfloat16):
+                terms = losses(network)
+            optimiser.zero_grad()
+            terms.sum().backward()
+            nn.utils.clip_grad_norm_(network.parameters(), 5.0)
+            optimiser.step()
+            if step % 10 == 0:
+                average.update_parameters(network)
+            history.append(terms.detach())
+        state = {name: part.state_dict() for name, part in parts.items()}
+        torch.save({"round": number, **state}, checkpoint.with_suffix(".part"))
+        checkpoint.with_suffix(".part").replace(checkpoint)
+        means = torch.stack(history).mean(0).cpu().numpy().round(4)
+        print(f"round {number}/{ROUNDS}: {means} in {time.monotonic() - started:.0f} s", flush=True)
+        yield number, average.module.eval()
