@@ -20,7 +20,7 @@ MESSAGE_GENERATORS = [
 
 setup(
     packages=find_packages(include=["fer_ros*"]),
-    package_data={"fer_ros": ["py.typed", "weights/*", "ros/*.xml"]},
+    package_data={"fer_ros": ["py.typed", "weights/*", "ros/*.xml", "evaluation/*.html"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/fer_ros"]),
         ("share/fer_ros", ["package.xml"]),
@@ -33,13 +33,16 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     install_requires=[
+        "jinja2",
         "joblib",
         "matplotlib",
+        "mcap",
         "numpy",
         "onnxruntime",
         "opencv-python-headless",
         "py_trees",
         "pyyaml",
+        "rosbags>=0.11",
         "scikit-image",
         "scikit-learn",
         "scipy",

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import difflib
 import re
+import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import yaml
+
+from fer_ros.settings import NodeSettings
 
 ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
@@ -22,6 +26,27 @@ def sections(path: Path) -> dict[str, dict[str, Any]]:
     if not found:
         raise ValueError(f"{path} has no parameters: put them below `/**:` and `ros__parameters:`")
     return found
+
+
+def read_parameters(path: Path) -> dict[str, Any]:
+    """What the file sets for the node `fer`, in whichever namespace."""
+    found = sections(path)
+    named = [pattern for pattern in found if pattern.endswith("/fer") and "*" not in pattern]
+    if len(named) > 1:
+        raise ValueError(f"{path} is for several nodes, {' and '.join(named)}: keep one")
+    node = named[0] if named else "/fer"
+    ours = [pattern for pattern in found if applies_to(pattern, node) or pattern.endswith("/fer")]
+    if not ours:
+        raise ValueError(f"{path} sets nothing for the node fer: it is for {', '.join(found)}")
+    values = {name: value for pattern in ours for name, value in found[pattern].items()}
+    known = {entry.name: entry.default for entry in fields(NodeSettings)}
+    for sentence in strangers(values, known):
+        print(f"fer: {path}: {sentence}", file=sys.stderr)
+    for name, value in values.items():
+        # ROS reads 1e-1 as a number; YAML 1.1 wants a point in it.
+        if isinstance(known.get(name), float) and re.fullmatch(r"\d+[eE][+-]?\d+", str(value)):
+            values[name] = float(value)
+    return {name: value for name, value in values.items() if name in known}
 
 
 def _walk(tree: Any, prefix: str) -> Iterator[tuple[str, dict[str, Any]]]:

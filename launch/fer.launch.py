@@ -21,17 +21,11 @@ ARGUMENTS = {
     "model": "A file from `fer train`.",
     "use_sim_time": "true to follow /clock.",
     "ros4hri": "true to publish REP-155's face topics too.",
-    "source": "Also publish images: a webcam's number, a video file or `demo`.",
+    "source": "Also publish images: a webcam's number, a video, a bag or `demo`.",
+    "source_topic": "The bag's image topic, if it has several.",
     "loop": "true to repeat the source; by default only `demo` repeats.",
 }
-TYPES = {
-    "method": str,
-    "model": str,
-    "use_sim_time": bool,
-    "ros4hri": bool,
-    "source": str,
-    "loop": bool,
-}
+SWITCHES = ("use_sim_time", "ros4hri", "loop")
 OWN_DDS_SET_UP = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
 
@@ -40,10 +34,11 @@ def typed(given: dict[str, str], *names: str) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name in filter(given.get, names):
         text = given[name]
-        if TYPES[name] is bool and text.lower() not in ("true", "false", "1", "0"):
+        kind = bool if name in SWITCHES else str
+        if kind is bool and text.lower() not in ("true", "false", "1", "0"):
             raise ValueError(f"{name} must be true or false, not {text!r}")
-        value = text.lower() in ("true", "1") if TYPES[name] is bool else text
-        values[name] = ParameterValue(value, value_type=TYPES[name])
+        value = text.lower() in ("true", "1") if kind is bool else text
+        values[name] = ParameterValue(value, value_type=kind)
     return values
 
 
@@ -76,7 +71,7 @@ def nodes(context: LaunchContext) -> list[Node]:
     keep_dds = confined or any(map(os.environ.get, OWN_DDS_SET_UP))
     source = Node(
         executable="fer_source",
-        parameters=[typed(given, "source", "loop")],
+        parameters=[typed(given, "source", "source_topic", "loop")],
         additional_env={} if keep_dds else {OWN_DDS_SET_UP[0]: str(config / "large_images.xml")},
         **shared,
     )

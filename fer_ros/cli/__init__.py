@@ -11,8 +11,9 @@ from fer_ros import __version__
 from fer_ros.process import tune_process
 
 COMMANDS = {
-    "demo": "play a scene, a video or a webcam through the node",
-    "evaluate": "score a model or a method on a data set",
+    "demo": "play a scene, a webcam, a video or a bag through the node",
+    "analyze": "write what the node would have said about bags, videos or photos",
+    "evaluate": "score a labelled recording, a study or a data set",
     "train": "fit a method to a data set and write a model file",
     "reproduce": "repeat the experiment of one of the two papers",
 }
@@ -31,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             if [name] == [*arguments[:1]]:
                 module = importlib.import_module(f"fer_ros.cli.{name}")
                 module.add_arguments(command)
-                command.set_defaults(run=module.run)
+                command.set_defaults(run=module.run, arguments=arguments)
         args = parser.parse_args(arguments)
         return args.run(args) or 0
     except (ValueError, OSError) as error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import importlib.util
 import itertools
 import os
@@ -13,22 +14,23 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from fer_ros.analysis.replay import replay
 from fer_ros.cli.options import add_options, given
 from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN
 from fer_ros.media.drawing import annotate
 from fer_ros.media.sources import is_webcam, open_source, paced
 from fer_ros.media.video import VideoWriter
 from fer_ros.media.window import Window
-from fer_ros.recognizer import Recognizer
 from fer_ros.ros.executables import stop_on_signals
-from fer_ros.settings import Settings
+from fer_ros.settings import NodeSettings, Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--source", default="demo", help="a webcam's number, a video, or demo")
+    parser.add_argument("--source", default="demo", help="a webcam's number, a video or a bag")
     parser.add_argument("--output", type=Path, default=Path("fer_demo"), help="folder for results")
     parser.add_argument("--seconds", type=float, help="stop early; Ctrl-C does too")
     parser.add_argument("--no-ros", action="store_true", help="run the pipeline without ROS")
+    parser.add_argument("--write-bag", action="store_true", help="only write a labelled bag")
     add_options(parser, Settings, "the node's parameters")
 
 
@@ -82,8 +84,13 @@ class Audience:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.write_bag:
+        from fer_ros.media.bags.demo import write_demo_bag
+
+        print("Wrote {} and {}".format(*write_demo_bag(args.output)))
+        return
     values = given(args, Settings)
-    settings, stop = Settings(**values), stop_on_signals()
+    settings, stop = NodeSettings(**values), stop_on_signals()
     screen = sys.platform != "linux" or os.environ.get("DISPLAY")
     window = Window.open("fer_ros") if screen and args.source != "demo" else None
     audience = Audience(args.output, window, stop, args.seconds)
@@ -104,10 +111,12 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _run_without_ros(
-    source: str, settings: Settings, audience: Audience, stop: threading.Event
+    source: str, settings: NodeSettings, audience: Audience, stop: threading.Event
 ) -> None:
-    recognizer = Recognizer(settings)
-    for stamp_ns, frame in paced(open_source(source), stop):
-        seen = recognizer.process(frame, stamp_ns)
-        audience.hear_expression("expression", seen.expression)
-        audience.see(stamp_ns, annotate(frame, seen))
+    with contextlib.closing(open_source(source)) as recording:
+        shots = paced(recording.shots(), stop)
+        for _, moment in replay(recording, [settings], shots=shots):
+            audience.hear_expression("expression", moment.seen.expression)
+            if moment.is_frame:
+                bgr = annotate(moment.shot.stamped.frame.bgr(), moment.seen)
+                audience.see(round(moment.seconds * 1e9), bgr)

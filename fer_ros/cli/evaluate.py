@@ -1,25 +1,100 @@
-"""`fer evaluate`."""
+"""`fer evaluate`: score a recording, a study or a data set, under one or several variants."""
 
 from __future__ import annotations
 
 import argparse
+import shlex
+import sys
+from itertools import product
 from pathlib import Path
 
-from fer_ros.cli import evaluate_dataset
-from fer_ros.cli.options import add_options, given, positive
-from fer_ros.evaluation import text
-from fer_ros.settings import Settings
+from fer_ros import __version__
+from fer_ros.cli import evaluate_dataset, evaluate_recordings
+from fer_ros.cli.options import add_options, positive, settings_from
+from fer_ros.evaluation import report, summary, text
+from fer_ros.faces.network import resolve_runtime
+from fer_ros.media.files import check_outputs
+from fer_ros.settings import METHODS, NodeSettings, Settings
+
+CHECKABLE = ("accuracy", "accuracy_when_answering", "mean_recall", "kappa")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", type=Path, help="a data set: a folder or a CSV file")
+    parser.add_argument("input", type=Path, help="a recording, a study's manifest or a data set")
+    several = {"nargs": "+", "action": "extend", "default": []}
+    for flag, details in {
+        "--method": {"choices": METHODS, "help": "one or several, to compare"},
+        "--model": {"metavar": "FILE", "help": "likewise"},
+        "--params-file": {"metavar": "FILE", "type": Path, "help": "the node's YAML; likewise"},
+        "--fail-under": {"metavar": "[METRIC=]X", "help": "exit 1 below this accuracy, or METRIC"},
+    }.items():
+        parser.add_argument(flag, **several, **details)  # type: ignore[arg-type]
+    parser.add_argument("--report", type=Path, help="a page to write, with JSON and CSV beside it")
+    parser.add_argument("--thumbnails", action="store_true", help="show faces in the report")
+    parser.add_argument("--force", action="store_true", help="replace files that exist")
     parser.add_argument("--jobs", type=positive, default=1, help="processes; default: 1")
+    evaluate_recordings.add_arguments(parser)
     evaluate_dataset.add_arguments(parser)
-    add_options(parser, Settings, "the node's parameters")
+    add_options(parser, Settings, "the node's parameters", "method", "model")
 
 
-def run(args: argparse.Namespace) -> None:
-    settings = Settings(**given(args, Settings))
-    variants = {settings.model or settings.method: settings}
-    for name, score in evaluate_dataset.evaluate(args.input, variants, args).items():
-        print(f"\n{name}: {text.full(score)}")
+def _variants(args: argparse.Namespace) -> dict[str, NodeSettings]:
+    """Each method and model, under each parameter file."""
+    choices = [{"method": method, "model": ""} for method in args.method]
+    choices += [{"model": model} for model in args.model]
+    variants = {}
+    for file, choice in product(args.params_file or [None], choices or [{}]):
+        flags = argparse.Namespace(**{**vars(args), "method": None, "model": None, **choice})
+        settings = settings_from(flags, file)
+        variants[(settings.model or settings.method) + (f" with {file}" if file else "")] = settings
+    return variants
+
+
+def _floors(texts: list[str]) -> dict[str, float]:
+    floors = {}
+    for each in texts:
+        name, _, number = each.rpartition("=")
+        try:
+            floor = float(number.removesuffix("%"))
+        except ValueError:
+            floor = -1.0
+        if (name or "accuracy") not in CHECKABLE or not 0 <= floor <= 100:
+            raise ValueError(
+                f"--fail-under takes 0.8, 80% or METRIC=0.8 with one of {', '.join(CHECKABLE)}, "
+                f"not {each!r}"
+            )
+        floors[name or "accuracy"] = floor / 100 if floor > 1 or "%" in number else floor
+    return floors
+
+
+def run(args: argparse.Namespace) -> int:
+    variants, floors = _variants(args), _floors(args.fail_under)
+    entries = evaluate_recordings.entries_of(args)
+    if entries is None and "accuracy_when_answering" in floors:
+        raise ValueError("a data set is scored without abstentions: use --fail-under accuracy=X")
+    if args.report:
+        inputs = [args.input, *args.params_file, *(path for e in entries or () for path in e[:2])]
+        check_outputs(report.report_files(args.report), inputs, report.OPENINGS, args.force)
+    if entries is None:
+        scores = evaluate_dataset.evaluate(args.input, variants, args)
+        results = summary.of_dataset(scores, variants, args.thumbnails)
+    else:
+        runs = evaluate_recordings.evaluate(entries, variants, args)
+        results = summary.of_recordings(runs, variants, args.thumbnails)
+    print(text.summary(results))
+    if args.report:
+        origin = {
+            "fer_ros": __version__,
+            "runtime": resolve_runtime(next(iter(variants.values())).runtime),
+            "command": shlex.join(["fer", *args.arguments]),
+            "input": str(args.input),
+        }
+        print("\nWrote", ", ".join(map(str, report.write_report(origin | results, args.report))))
+    failures = [
+        f"fer: {variant['name']}: {name} is {variant['metrics'][name]:.4f}, under {floor:g}"
+        for variant, (name, floor) in product(results["variants"], floors.items())
+        if not variant["metrics"][name] >= floor
+    ]
+    for failure in failures:
+        print(failure, file=sys.stderr)
+    return 1 if failures else 0

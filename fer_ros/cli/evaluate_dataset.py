@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +55,7 @@ def score_model(items: list[Item], settings: Settings, args: argparse.Namespace)
 
 
 def evaluate(
-    path: Path, variants: dict[str, Settings], args: argparse.Namespace
+    path: Path, variants: Mapping[str, Settings], args: argparse.Namespace
 ) -> dict[str, Score]:
     items = read_items(path, args)
     return {

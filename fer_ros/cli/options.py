@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import argparse
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
-from fer_ros.settings import Options
+from fer_ros.settings import NodeSettings, Options, Settings
+from fer_ros.settings_file import read_parameters
 
 
 def add_options(
-    parser: argparse.ArgumentParser, table: type[Options], title: str, *only: str
+    parser: argparse.ArgumentParser, table: type[Options], title: str, *skip: str
 ) -> None:
     group = parser.add_argument_group(title)
     for entry in fields(table):
-        if only and entry.name not in only:
+        if entry.name in skip:
             continue
         several, choices = isinstance(entry.default, tuple), entry.metadata["choices"]
         default = f" Default: {entry.default}." if entry.default not in ("", ()) else ""
@@ -31,6 +33,12 @@ def add_options(
 def given(args: argparse.Namespace, table: type[Options]) -> dict[str, Any]:
     values = {entry.name: getattr(args, entry.name, None) for entry in fields(table)}
     return {name: value for name, value in values.items() if value is not None}
+
+
+def settings_from(args: argparse.Namespace, params_file: Path | None) -> NodeSettings:
+    """Flags replace what the node's parameter file says."""
+    values = read_parameters(params_file) if params_file else {}
+    return NodeSettings(**{**values, **given(args, Settings)})
 
 
 def positive(text: str) -> int:

@@ -12,7 +12,7 @@ NO_FACE = "no face"
 RESAMPLES = 2000
 
 
-def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+def ratio(part: np.ndarray | float, whole: np.ndarray | float) -> np.ndarray:
     """NaN where the whole is zero."""
     return np.asarray(part) / np.where(whole, whole, np.nan)
 

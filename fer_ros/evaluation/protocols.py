@@ -27,6 +27,7 @@ class Score:
     examples: Sequence[Example]
     answers: list[list[str]]  # for each repeat, for each example
     seconds: float  # of CPU time for one face's features and prediction
+    trained: bool = False  # anew for each fold
 
     @property
     def confusion(self) -> Confusion:
@@ -94,7 +95,9 @@ class CrossValidation:
         ]
         results = Parallel(self.jobs)(
             delayed(_train_and_answer)(method, train, test, settings)
-            for _, train, test in tqdm(folds, "Cross-validating", unit="fold", leave=False)
+            for _, train, test in tqdm(
+                folds, "Cross-validating", unit="fold", leave=False, disable=None
+            )
         )
         said: list[dict[Example, str]] = [{} for _ in range(self.repeats)]
         for (seed, _, test), (answers, _) in zip(folds, results, strict=True):
@@ -106,6 +109,7 @@ class CrossValidation:
             examples,
             [[answers[example] for example in examples] for answers in said],
             float(np.median([seconds for _, seconds in results])),
+            trained=True,
         )
 
 

@@ -58,7 +58,7 @@ class Gathered:
 def gather(items: Sequence[Item], settings: Settings) -> Gathered:
     """Find the largest face of each picture, as `process_still` would."""
     finder, gathered = Finder(settings), Gathered()
-    for item in tqdm(items, "Finding faces", unit="picture", leave=False):
+    for item in tqdm(items, "Finding faces", unit="picture", leave=False, disable=None):
         try:
             grey = item.read()
         except ValueError as error:

@@ -66,6 +66,11 @@ class RawFrame:
     step: int
     data: Any  # any buffer of bytes
 
+    @classmethod
+    def of_bgr(cls, bgr: np.ndarray) -> RawFrame:
+        height, width = bgr.shape[:2]
+        return cls(height, width, "bgr8", 0, 3 * width, bgr.reshape(-1))
+
     def grey(self) -> np.ndarray:
         """A view of `data` where the encoding allows it. Raises BadFrameError."""
         layout = self._layout()

@@ -1,11 +1,14 @@
-"""Outputs that appear whole or not at all."""
+"""Outputs that appear whole or not at all, and never in the place of an input."""
 
 from __future__ import annotations
 
 import contextlib
 import tempfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+
+from fer_ros.media.kinds import is_bag
 
 
 @contextlib.contextmanager
@@ -20,3 +23,24 @@ def staged(path: Path) -> Iterator[Path]:
         draft = Path(folder.name, path.name)
         yield draft
         draft.replace(path)
+
+
+def check_outputs(
+    outputs: Sequence[Path], inputs: Sequence[Path], our_openings: tuple[bytes, ...], force: bool
+) -> None:
+    """An output may replace a file that opens as ours do; with `force` any other but an input."""
+    repeated = [path for path, count in Counter(map(Path.resolve, outputs)).items() if count > 1]
+    if repeated:
+        raise ValueError(f"two outputs would both be {repeated[0]}")
+    existing = [path for path in inputs if path.exists()]
+    for output in filter(Path.exists, outputs):
+        for path in existing:
+            inside = output.resolve().is_relative_to(path.resolve()) and is_bag(path)
+            if inside or output.samefile(path) or path.resolve().is_relative_to(output.resolve()):
+                raise ValueError(f"{output} is an input, or holds one, so it is never replaced")
+        if not output.is_file():
+            raise ValueError(f"{output} exists and is not a file, so it is not replaced")
+        with output.open("rb") as file:
+            opening = file.read(64)
+        if opening and not opening.startswith(our_openings) and not force:
+            raise ValueError(f"{output} exists; choose another name, or replace it with --force")

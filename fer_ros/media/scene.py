@@ -29,6 +29,8 @@ SCRIPT = {
     "hopper": [(0.6, -110, 200, 85), (1.6, 170, 200, 95), (6, 165, 200, 95), (7, -130, 200, 85)],
     "collins": [(3.2, 820, 190, 110), (4.2, 455, 190, 140), (8, 445, 190, 140), (9, 900, 190, 115)],
 }
+# Who is the addressee when, and what their portrait shows. Entrances and exits are left out.
+TRUTH = [(0.0, 0.6, "nobody"), (1.2, 3.6, "neutral"), (4.2, 8.0, "happy"), (9.4, 10.0, "nobody")]
 FACES = {"collins": (224, 120, 100), "hopper": (265, 230, 192)}  # x, y and size in the photos
 
 

@@ -1,44 +1,77 @@
-"""What `source:=` and `fer demo --source` name, played at its own pace."""
+"""Opens what the user names: a recording to analyse, or a source to play at its own pace."""
 
 from __future__ import annotations
 
-import itertools
+import functools
 import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
 from fer_ros.media import scene
-from fer_ros.media.video import read_video, read_webcam
-
-Frames = Iterator[tuple[int, np.ndarray]]
+from fer_ros.media.kinds import VIDEO_SUFFIXES, is_bag
+from fer_ros.media.photos import SUFFIXES, photos_below
+from fer_ros.media.recording import Film, Photos, Recording, Shot
+from fer_ros.media.video import count_frames, read_video, read_webcam
 
 
 def is_webcam(source: str) -> bool:
     return source.isdecimal() or source.startswith(("/dev/video", "/dev/v4l/"))
 
 
-def open_source(source: str) -> Frames:
-    """Stamped BGR frames. A source that gives none raises ValueError here, not later."""
+def open_recording(path: Path, topic: str | None = None) -> Recording:
+    """A folder that is not a bag stands for the photos below it."""
+    if not path.exists():
+        raise ValueError(f"there is no file or folder {path}")
+    if is_bag(path):
+        from fer_ros.media.bags.recording import BagRecording
+
+        return BagRecording(path, topic)
+    if path.is_dir() or path.suffix.lower() in SUFFIXES:
+        if not (photos := photos_below(path) if path.is_dir() else [path]):
+            raise ValueError(f"there is no bag, video or photo in {path}")
+        return Photos(path, photos)
+    return Film(path, functools.partial(read_video, path), count_frames(path))
+
+
+def find_recordings(path: Path) -> list[Path]:
+    """The bags and videos below a folder, and the folder itself for its photos."""
+    if not path.is_dir() or is_bag(path):
+        return [path]
+
+    def below(folder: Path) -> Iterator[Path]:
+        for entry in sorted(folder.iterdir()):
+            if entry.name.startswith("."):
+                continue
+            if is_bag(entry) or entry.suffix.lower() in VIDEO_SUFFIXES:
+                yield entry
+            elif entry.is_dir() and not entry.is_symlink():
+                yield from below(entry)
+
+    found = [*below(path)]
+    return [*found, path] if photos_below(path) or not found else found
+
+
+def open_source(source: str, topic: str | None = None) -> Recording:
     if source == "demo":
-        frames = scene.frames()
-    elif is_webcam(source):
-        frames = read_webcam(int(source) if source.isdecimal() else source)
-    else:
-        frames = read_video(Path(source).expanduser())
-    return itertools.chain([next(frames)], frames)
+        return Film(Path(source), scene.frames)
+    if is_webcam(source):
+        device = int(source) if source.isdecimal() else source
+        return Film(Path(source), functools.partial(read_webcam, device))
+    recording = open_recording(Path(source).expanduser(), topic)
+    if recording.still:
+        raise ValueError(f"{source} is not a video or a bag; `fer analyze` reads photos")
+    return recording
 
 
-def paced(frames: Frames, stop: threading.Event) -> Frames:
-    """Each frame when its time has come, until `stop` is set."""
+def paced(shots: Iterator[Shot], stop: threading.Event) -> Iterator[Shot]:
+    """Each shot when its time has come, until `stop` is set."""
     origin = None
-    for stamp_ns, frame in frames:
-        due = stamp_ns / 1e9
+    for shot in shots:
+        due = shot.recorded_ns / 1e9
         # A reader that fell behind goes on from now: a burst would only be dropped.
         if origin is None or time.monotonic() - origin > due + 0.1:
             origin = time.monotonic() - due
         if stop.wait(origin + due - time.monotonic()):
             return
-        yield stamp_ns, frame
+        yield shot

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import zlib
+from collections import deque
 from typing import Any
 
 STALL_NS = 10**9  # a frame whose delay is suddenly this much longer was held up on its way
 RECOVERY_NS = 5 * 10**8
+SLOW_CAMERA_GAPS = 3  # a slow camera may stay silent for this many of its usual gaps
 
 
 class StampMender:
@@ -31,6 +33,29 @@ class StampMender:
             self._mended_ns += arrival_ns - self._arrival_ns
         self._stamp_ns, self._arrival_ns, self._checksum = stamp_ns, arrival_ns, checksum
         return self._mended_ns
+
+
+class Pace:
+    """How often frames come, and so how long a silence means that the camera has died."""
+
+    def __init__(self) -> None:
+        self._times: deque[int] = deque(maxlen=3)
+
+    def note(self, time_ns: int) -> None:
+        self._times.append(time_ns)
+
+    @property
+    def latest_ns(self) -> int:
+        """0 before the first frame."""
+        return self._times[-1] if self._times else 0
+
+    @property
+    def usual_gap_ns(self) -> int:
+        times = self._times
+        return min(times[1] - times[0], times[2] - times[1]) if len(times) == 3 else 0
+
+    def patience_ns(self, timeout_seconds: float) -> float:
+        return max(timeout_seconds * 1e9, SLOW_CAMERA_GAPS * self.usual_gap_ns)
 
 
 class StallDetector:

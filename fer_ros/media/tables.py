@@ -25,13 +25,18 @@ def read_text(path: Path) -> str:
         raise ValueError(f"{path} is not UTF-8 text: save it as 'CSV UTF-8'") from error
 
 
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def path_in(table: Path, cell: str) -> Path:
+    """A path that a table names: relative to the table, and perhaps typed on Windows."""
+    return table.parent / Path(cell.replace("\\", "/")).expanduser()
+
+
+def split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t")
     for cells in reader:
         yield reader.line_num, [cell.strip() for cell in cells]
 
 
-def _heading_word(cell: str) -> str:
+def heading_word(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell.casefold())
 
 
@@ -45,9 +50,9 @@ def read_table(
     text = read_text(path)
     try:
         for delimiter in DELIMITERS:
-            rows = _rows(text, delimiter)
+            rows = split_rows(text, delimiter)
             for _, (_, heading) in zip(range(HEADING_LINES), rows, strict=False):
-                words = [*map(_heading_word, heading)]
+                words = [*map(heading_word, heading)]
                 places = {
                     name: words.index(found[0])
                     for name, headings in columns.items()

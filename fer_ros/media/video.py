@@ -15,8 +15,6 @@ USUAL_RATE = 30.0
 
 def read_video(path: Path) -> Iterator[tuple[int, np.ndarray]]:
     """Nanoseconds from the start, and BGR frames."""
-    if not path.is_file():
-        raise ValueError(f"there is no file {path}")
     # An absolute path cannot be taken for the address of a stream.
     capture = cv2.VideoCapture(str(path.resolve()))
     rate = capture.get(cv2.CAP_PROP_FPS)
@@ -29,6 +27,12 @@ def read_video(path: Path) -> Iterator[tuple[int, np.ndarray]]:
         yield stamp_ns, frame
     if stamp_ns is None:
         raise ValueError(f"{path} is not a video that OpenCV can read")
+
+
+def count_frames(path: Path) -> int | None:
+    """As the container tells it, which is near enough for a progress bar."""
+    count = cv2.VideoCapture(str(path.resolve())).get(cv2.CAP_PROP_FRAME_COUNT)
+    return int(count) if count > 0 else None
 
 
 def read_webcam(device: int | str) -> Iterator[tuple[int, np.ndarray]]:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from fer_ros.media.encodings import BadFrameError, CompressedFrame, Frame, RawFrame
 
+RAW = "sensor_msgs/msg/Image"
+COMPRESSED = "sensor_msgs/msg/CompressedImage"
+
 
 class Stamped(NamedTuple):
     stamp_ns: int

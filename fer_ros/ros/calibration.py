@@ -1,23 +1,20 @@
-"""The camera's intrinsics, when its `camera_info` can be believed."""
+"""Listens for the camera's calibration."""
 
 from __future__ import annotations
-
-import math
 
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo
 
 from fer_ros.faces.location import Intrinsics
+from fer_ros.media.calibration import intrinsics_of, sibling_camera_info
 from fer_ros.ros.link import Link, route_to
 
 
 class Calibration:
     def __init__(self, node: Node, remapped: bool) -> None:
         self._node = node
-        self._topic = node.resolve_topic_name("camera_info")
-        if not remapped:
-            image = node.resolve_topic_name("image").removesuffix("/compressed")
-            self._topic = f"{image.rpartition('/')[0]}/camera_info"
+        sibling = sibling_camera_info(node.resolve_topic_name("image"))
+        self._topic = node.resolve_topic_name("camera_info") if remapped else sibling
         self._link = Link(node, self._receive)
         self._info: CameraInfo | None = None
         self.problem = ""
@@ -31,25 +28,13 @@ class Calibration:
         self._info, self.problem = None, ""
 
     def intrinsics(self, height: int, width: int) -> Intrinsics | None:
-        """For images of this size. None if there are none, with `problem` set if they are wrong."""
-        info = self._info
-        if info is None:
+        """None if there are none, with `problem` set if they do not fit images of this size."""
+        self.problem = ""
+        try:
+            return None if self._info is None else intrinsics_of(self._info, height, width)
+        except ValueError as error:
+            self.problem = f"{self._topic} {error}, so faces have no position"
             return None
-        fx, _, cx, _, fy, cy = info.k[:6].tolist()
-        across, down = info.binning_x or 1, info.binning_y or 1
-        told = (info.roi.width or info.width) // across, (info.roi.height or info.height) // down
-        if not (fx > 0 and fy > 0 and math.isfinite(fx + fy + cx + cy)):
-            self.problem = f"{self._topic} is not calibrated, so faces have no position"
-        elif told != (width, height):
-            self.problem = (
-                f"{self._topic} is for {told[0]}x{told[1]} but the images are {width}x{height}, "
-                "so faces have no position"
-            )
-        else:
-            self.problem = ""
-            cx, cy = cx - info.roi.x_offset, cy - info.roi.y_offset
-            return Intrinsics(fx / across, fy / down, cx / across, cy / down)
-        return None
 
     def _receive(self, info: CameraInfo) -> None:
         self._info = info

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -11,12 +11,10 @@ from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage
 
 from fer_ros.media.encodings import BadFrameError
-from fer_ros.media.stamps import StallDetector, StampMender
+from fer_ros.media.stamps import Pace, StallDetector, StampMender
 from fer_ros.media.wire import Stamped, parse_image
 from fer_ros.ros.link import Link, find_images
 from fer_ros.settings import NodeSettings
-
-SLOW_CAMERA_GAPS = 3  # a slow camera may stay silent for this many of its usual gaps
 
 
 class Camera:
@@ -45,11 +43,10 @@ class Camera:
         self._forget()
 
     def is_alive(self) -> bool:
-        if self._fresh_ns is None:
+        if not self._pace.latest_ns:
             return False
-        usual_gap = min(self._gaps) if len(self._gaps) == 2 else 0
-        patience = max(self.settings.camera_timeout * 1e9, SLOW_CAMERA_GAPS * usual_gap)
-        if time.monotonic_ns() - self._fresh_ns <= patience:
+        patience = self._pace.patience_ns(self.settings.camera_timeout)
+        if time.monotonic_ns() - self._pace.latest_ns <= patience:
             return True
         # A paused simulation is no dead camera; one that has gone, publisher and all, is.
         simulated_ns = self._simulated_ns()
@@ -57,10 +54,8 @@ class Camera:
         return bool(simulated_ns and self.publishers) and 0 <= waited <= patience
 
     def _forget(self) -> None:
-        self._mender, self._stalls = StampMender(), StallDetector()
-        self._fresh_ns: int | None = None
+        self._mender, self._stalls, self._pace = StampMender(), StallDetector(), Pace()
         self._fresh_simulated_ns = self._due_ns = 0
-        self._gaps: deque[int] = deque(maxlen=2)
 
     def _simulated_ns(self) -> int:
         clock = self._node.get_clock()
@@ -89,6 +84,5 @@ class Camera:
             self.refusal = str(error) if isinstance(error, BadFrameError) else repr(error)
             self._node.get_logger().error(f"Frame refused: {self.refusal}", throttle_duration_sec=5)
             return
-        if self._fresh_ns is not None:
-            self._gaps.append(arrival_ns - self._fresh_ns)
-        self._fresh_ns, self._fresh_simulated_ns = arrival_ns, simulated_ns
+        self._pace.note(arrival_ns)
+        self._fresh_simulated_ns = simulated_ns

@@ -7,7 +7,7 @@ from pathlib import Path
 from fer_ros.labels import canonical
 from fer_ros.media.datasets.folders import subject_in_name
 from fer_ros.media.datasets.item import PARTS, Item
-from fer_ros.media.tables import read_table
+from fer_ros.media.tables import path_in, read_table
 
 COLUMNS = {
     "path": ["path", "filepath", "imagepath", "file", "filename", "image", "picture", "photo"],
@@ -30,7 +30,7 @@ def read_listing(path: Path) -> list[Item] | None:
         for column in ["path", "label"] + ["subject"] * named:
             if cells[column].lower() in (NO_VALUE if column != "subject" else ("",)):
                 raise ValueError(f"{path}, line {line}: the {column} is missing")
-        picture = path.parent / Path(cells["path"].replace("\\", "/")).expanduser()
+        picture = path_in(path, cells["path"])
         subject = cells["subject"].casefold() if named else subject_in_name(picture)
         part = PARTS.get(cells.get("part", "").lower(), "")
         item = Item(str(picture), picture, canonical(cells["label"]), subject, part)

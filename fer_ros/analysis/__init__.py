@@ -1,0 +1,1 @@
+"""Runs recordings through the recognizer, and writes what the node would have said."""

@@ -1,0 +1,135 @@
+"""Analyses many inputs into their outputs, so that one bad input costs only itself."""
+
+from __future__ import annotations
+
+import contextlib
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from tqdm import tqdm
+
+from fer_ros.analysis import writers
+from fer_ros.analysis.replay import Span, replay
+from fer_ros.media.files import staged
+from fer_ros.media.recording import Recording
+from fer_ros.media.sources import open_recording
+from fer_ros.media.video import CODECS
+from fer_ros.methods import load_classifier
+from fer_ros.settings import NodeSettings
+
+NAME = "{name}"
+TEXT_KINDS = ("jsonl", "csv", "episodes")
+KINDS = {".jsonl": "jsonl", ".csv": "csv", ".mcap": "bag", ".db3": "bag", "": "bag"}
+KINDS |= dict.fromkeys(CODECS, "video")
+
+
+class Output(NamedTuple):
+    kind: str
+    path: Path
+
+    @classmethod
+    def by_suffix(cls, path: Path) -> Output:
+        if path.suffix.lower() not in KINDS:
+            suffixes = ", ".join(filter(None, KINDS))
+            raise ValueError(
+                f"cannot write {path}: use {suffixes}, or no suffix for a bag's folder"
+            )
+        return cls(KINDS[path.suffix.lower()], path)
+
+    @property
+    def is_shared(self) -> bool:
+        """All inputs go into this one file."""
+        return NAME not in str(self.path)
+
+    def of(self, recording: Path) -> Output:
+        name = recording.resolve().name if recording.is_dir() else recording.stem
+        return Output(self.kind, Path(str(self.path).replace(NAME, name)))
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: NodeSettings
+    topic: str | None
+    span: Span
+    clean: bool
+
+
+@dataclass
+class Outcome:
+    path: Path
+    error: str = ""
+    warnings: list[str] = field(default_factory=list)
+    words: Counter[str] = field(default_factory=Counter)  # frames for each word
+
+
+def _writer(output: Output, recording: Recording, job: Job) -> writers.Writer:
+    if output.kind == "jsonl":
+        return writers.JsonLines(output.path)
+    if output.kind == "csv":
+        return writers.FaceRows(output.path, load_classifier(job.settings).labels)
+    if output.kind == "episodes":
+        return writers.EpisodeRows(output.path)
+    if recording.still:
+        raise ValueError(f"photos have no time, so they make no {output.kind}: use JSONL or CSV")
+    if output.kind == "video":
+        return writers.Video(output.path, job.clean, job.span.start)
+    return writers.ResultBag(output.path)
+
+
+def analyse(path: Path, outputs: Sequence[Output], job: Job) -> Outcome:
+    outcome = Outcome(path)
+    try:
+        with contextlib.ExitStack() as staging, contextlib.ExitStack() as opened:
+            recording = opened.enter_context(contextlib.closing(open_recording(path, job.topic)))
+            sinks = []
+            for kind, target in outputs:
+                sinks.append(
+                    _writer(Output(kind, staging.enter_context(staged(target))), recording, job)
+                )
+                opened.callback(sinks[-1].close)
+            for _, moment in replay(recording, [job.settings], job.span):
+                outcome.words[moment.seen.expression] += moment.is_frame
+                for sink in sinks:
+                    sink.add(moment)
+            outcome.warnings = recording.remarks()
+    # Whatever one input provokes must not cost the others.
+    except Exception as error:
+        outcome.error = str(error) if isinstance(error, ValueError | OSError) else repr(error)
+    return outcome
+
+
+def analyse_all(
+    paths: Sequence[Path], outputs: Sequence[Output], job: Job, jobs: int
+) -> Iterator[Outcome]:
+    if len(paths) == 1:
+        yield analyse(paths[0], [output.of(paths[0]) for output in outputs], job)
+        return
+    from joblib import Parallel, delayed
+
+    with contextlib.ExitStack() as stack:
+        drafts = {o: stack.enter_context(staged(o.path)) for o in outputs if o.is_shared}
+
+        def part(output: Output, number: int) -> Output:
+            if output.is_shared:
+                return Output(output.kind, drafts[output].with_name(f"part-{number}"))
+            return output.of(paths[number])
+
+        tasks = [
+            delayed(analyse)(p, [part(o, n) for o in outputs], job) for n, p in enumerate(paths)
+        ]
+        outcomes = Parallel(jobs)(tqdm(tasks, "Inputs", leave=False, disable=None))
+        yield from outcomes
+        good = [number for number, outcome in enumerate(outcomes) if not outcome.error]
+        if not good:
+            raise ValueError("no input could be analysed")
+        for output, draft in drafts.items():
+            with draft.open("wb") as whole:
+                for number in good:
+                    with part(output, number).path.open("rb") as piece:
+                        if output.kind != "jsonl" and number != good[0]:
+                            piece.readline()
+                        shutil.copyfileobj(piece, whole)

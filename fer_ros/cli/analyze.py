@@ -1,0 +1,74 @@
+"""`fer analyze`: what the node would have said about recordings."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import sys
+from pathlib import Path
+
+from fer_ros.analysis.batch import NAME, TEXT_KINDS, Job, Output, analyse_all
+from fer_ros.analysis.replay import Span
+from fer_ros.cli.options import add_options, positive, settings_from
+from fer_ros.media.files import check_outputs
+from fer_ros.media.sources import find_recordings
+from fer_ros.media.times import parse_seconds
+from fer_ros.methods import load_classifier
+from fer_ros.settings import Settings
+
+OUR_OPENINGS = (b'{"source": ', b"source,stamp_ns,", b"source,id,")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("inputs", type=Path, nargs="+", help="bags, videos, photos or folders")
+    parser.add_argument(
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        help=f".jsonl, .csv, .mp4, .mcap, .db3 or a bag's folder; repeatable; may hold {NAME}",
+    )
+    parser.add_argument("--episodes", type=Path, help="a CSV file with a row for each episode")
+    parser.add_argument("--clean", action="store_true", help="draw nothing on the video")
+    parser.add_argument("--force", action="store_true", help="replace outputs that exist")
+    parser.add_argument("--topic", help="the bags' image topic, if there are several")
+    parser.add_argument("--start", default="0", help="seconds or hh:mm:ss from the first image")
+    parser.add_argument("--end", help="likewise")
+    parser.add_argument("--params-file", type=Path, help="the node's YAML")
+    parser.add_argument("--jobs", type=positive, default=1, help="inputs at a time; default: 1")
+    add_options(parser, Settings, "the node's parameters")
+
+
+def run(args: argparse.Namespace) -> int:
+    settings = settings_from(args, args.params_file)
+    load_classifier(settings)
+    span = Span(parse_seconds(args.start), parse_seconds(args.end) if args.end else math.inf)
+    if span.end <= span.start:
+        raise ValueError("--end must come after --start")
+    paths = [*dict.fromkeys(found for path in args.inputs for found in find_recordings(path))]
+    outputs = [*map(Output.by_suffix, args.output)]
+    outputs += [Output("episodes", args.episodes)] if args.episodes else []
+    targets = []
+    for output in outputs:
+        if output.is_shared and len(paths) > 1 and output.kind not in TEXT_KINDS:
+            raise ValueError(
+                f"several inputs need a {output.kind} each: put {NAME} in {output.path}"
+            )
+        targets += [output.path] if output.is_shared else [output.of(path).path for path in paths]
+    inputs = [
+        *paths,
+        *filter(None, [args.params_file, Path(settings.model) if settings.model else None]),
+    ]
+    check_outputs(targets, inputs, OUR_OPENINGS, args.force)
+
+    failed = 0
+    job = Job(settings, args.topic, span, args.clean)
+    for outcome in analyse_all(paths, outputs, job, args.jobs):
+        for remark in filter(None, [*outcome.warnings, outcome.error]):
+            print(f"fer: {outcome.path}: {remark}", file=sys.stderr)
+        failed += bool(outcome.error)
+        if not outcome.error:
+            frames = outcome.words.total()
+            shares = [f"{w} {n / frames:.0%}" for w, n in outcome.words.most_common() if n]
+            print(f"{outcome.path}: {frames} frames; {', '.join(shares)}")
+    return 0 if not failed else 2 if failed == len(paths) else 1

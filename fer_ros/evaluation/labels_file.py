@@ -1,0 +1,162 @@
+"""Reads labelled time intervals from a CSV file or from ELAN's tab-separated export."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fer_ros.evaluation.intervals import Interval, Region
+from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN, canonical
+from fer_ros.media.tables import DELIMITERS, Row, heading_word, read_table, read_text, split_rows
+from fer_ros.media.times import is_time, parse_seconds
+
+MAX_ROWS = 10**6
+UNITS = ("", "s", "sec", "seconds", "ssmsec", "hhmmssms")
+
+
+def _headings(*names: str, units: tuple[str, ...] = UNITS) -> list[str]:
+    return [f"{name}{time}{unit}" for name in names for time in ("", "time") for unit in units]
+
+
+STARTS, ENDS = ("start", "begin", "onset", "from"), ("end", "stop", "offset", "to")
+COLUMNS = {
+    "start": _headings(*STARTS),
+    "end": _headings(*ENDS),
+    "start_ms": _headings(*STARTS, units=("ms", "msec")),
+    "end_ms": _headings(*ENDS, units=("ms", "msec")),
+    "label": ["label", "expression", "emotion", "annotation", "class", "value"],
+    "tier": ["tier"],
+    **{name: [name, name[0]] for name in ("x", "y", "width", "height")},
+}
+NO_FACE = ("no face", "no_face", "noface", "none", "empty", "absent")
+
+
+@dataclass(frozen=True)
+class LabelOptions:
+    known: Collection[str]  # the models' labels
+    tier: str | None = None
+    renames: Mapping[str, str] = field(default_factory=dict)  # to an empty string: not scored
+    region: Region | None = None
+
+
+def read_labels(path: Path, options: LabelOptions) -> list[Interval]:
+    """Times are as the file has them. ValueError names the line and the cause."""
+    if not path.is_file():
+        raise ValueError(f"there is no labels file {path}")
+    rows = _of_tier(path, _with_heading(path, options.tier) or _without_heading(path), options.tier)
+    if len(rows) > MAX_ROWS:
+        raise ValueError(f"{path} has more than {MAX_ROWS} rows")
+    _check_commas(path, rows)
+    intervals = []
+    for line, cells in rows:
+        try:
+            if label := _label(cells["label"], options):
+                intervals.append(
+                    Interval(*_times(cells), label, _region(cells) or options.region, line)
+                )
+        except ValueError as error:
+            raise ValueError(f"{path}, line {line}: {error}") from None
+    if not intervals:
+        raise ValueError(f"{path} has no labelled interval; it needs rows of start, end and label")
+    return intervals
+
+
+def _with_heading(path: Path, tier: str | None) -> list[Row] | None:
+    # ELAN can also give each tier a column.
+    columns = {**COLUMNS, "label": [*filter(None, [heading_word(tier or "")]), *COLUMNS["label"]]}
+    for times in ["start", "end"], ["start_ms", "end_ms"]:
+        if rows := read_table(path, columns, [*times, "label"]):
+            return rows
+        if read_table(path, columns, times):
+            raise ValueError(
+                f"{path} has no column named label: rename one, or name it with --tier"
+            )
+    return None
+
+
+def _without_heading(path: Path) -> list[Row]:
+    """start, end, label; or ELAN's tier, participant, times in several forms, and annotation."""
+    text = read_text(path)
+    for delimiter in reversed(DELIMITERS):
+        try:
+            lines = [(line, cells) for line, cells in split_rows(text, delimiter) if any(cells[1:])]
+        except csv.Error:
+            continue
+        timed = [sum(map(is_time, cells)) >= 2 for _, cells in lines]
+        if any(timed):
+            return [_bare_row(path, *line) for line in lines[timed.index(True) :]]
+    return []
+
+
+def _bare_row(path: Path, line: int, cells: list[str]) -> Row:
+    places = [index for index, cell in enumerate(cells) if is_time(cell)]
+    if places[:2] == [0, 1] and not any(cells[3:]):
+        return Row(line, {"start": cells[0], "end": cells[1], "label": "".join(cells[2:3])})
+    # ELAN gives the beginning in each chosen form, then the end, then the duration.
+    precise = [index for index in places if not cells[index].isdecimal()]
+    times = [cells[index] for index in precise or places[-3:]]
+    if not precise and len(times) == 3 and int(times[1]) - int(times[0]) != int(times[2]):
+        times = times[1:]
+    later = [time for time in times if parse_seconds(time) > parse_seconds(times[0])]
+    if not later or 0 in places:
+        raise ValueError(
+            f"{path}, line {line}: cannot tell its start, end and label; add a heading"
+        )
+    unit, label = "" if precise else "_ms", "".join(cells[places[-1] + 1 :][:1])
+    return Row(
+        line, {"tier": cells[0], f"start{unit}": times[0], f"end{unit}": later[0], "label": label}
+    )
+
+
+def _of_tier(path: Path, rows: list[Row], tier: str | None) -> list[Row]:
+    tiers = [*dict.fromkeys(cells["tier"] for _, cells in rows if cells.get("tier"))]
+    if tier is None or not tiers:
+        if len(tiers) > 1:
+            raise ValueError(f"{path} has several tiers; choose with --tier: {', '.join(tiers)}")
+        return rows
+    if not (chosen := [row for row in rows if row.cells["tier"].casefold() == tier.casefold()]):
+        raise ValueError(f"{path} has no tier {tier!r}; it has {', '.join(tiers)}")
+    return chosen
+
+
+def _check_commas(path: Path, rows: list[Row]) -> None:
+    """A comma is the decimal mark, unless the same file uses points for that."""
+    times = [(line, cells.get(name, "")) for line, cells in rows for name in ("start", "end")]
+    marks = [[(n, t) for n, t in times if mark in t and ":" not in t] for mark in ".,"]
+    if all(marks):
+        for line, text in marks[0] + marks[1]:
+            if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
+                raise ValueError(
+                    f"{path}, line {line}: the file has both points and commas in its times, "
+                    f"so {text!r} may be thousands; use one decimal mark, and no grouping"
+                )
+
+
+def _times(cells: Mapping[str, str]) -> tuple[float, float]:
+    unit, scale = ("", 1) if "start" in cells and "end" in cells else ("_ms", 1000)
+    texts = cells[f"start{unit}"], cells[f"end{unit}"]
+    start, end = (parse_seconds(text) for text in texts)
+    if end <= start:
+        raise ValueError(f"it ends at {texts[1]}, which is not after its start at {texts[0]}")
+    return (start, end) if start > 1e9 else (start / scale, end / scale)
+
+
+def _label(text: str, options: LabelOptions) -> str:
+    label = canonical(text)
+    label = options.renames.get(label, NOBODY if label in NO_FACE else label)
+    if label in ("", UNKNOWN):
+        return ""
+    if label not in (*options.known, NOBODY, NO_CAMERA):
+        raise ValueError(
+            f"{text!r} is not one of {', '.join(options.known)} or nobody; "
+            "say what it means with --label-map NAME=LABEL, or leave it out with NAME="
+        )
+    return label
+
+
+def _region(cells: Mapping[str, str]) -> Region | None:
+    texts = [cells.get(name, "") for name in Region._fields]
+    return Region.parse(texts) if any(texts) else None

@@ -1,0 +1,35 @@
+"""Times as people write them."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime
+
+CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:\.\d*)?)")
+NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?)\s*(?:s|secs?|seconds)?", re.I)
+DATE = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)?\s*(Z|[+-]\d\d:\d\d)?")
+EPOCH_SECONDS = 1e8  # no recording lasts three years, so a larger time is a stamp
+
+
+def is_time(text: str) -> bool:
+    return any(form.fullmatch(text.replace(",", ".")) for form in (CLOCK, NUMBER, DATE))
+
+
+def parse_seconds(text: str) -> float:
+    """Seconds, mm:ss, hh:mm:ss.mmm, a date with its zone, or a stamp in s, ms, us or ns."""
+    plain = text.strip().replace(",", ".")
+    if match := CLOCK.fullmatch(plain):
+        hours, minutes, seconds = (float(part or 0) for part in match.groups())
+        return 3600 * hours + 60 * minutes + seconds
+    if match := NUMBER.fullmatch(plain):
+        seconds = float(match[1])
+        while seconds >= 1000 * EPOCH_SECONDS:
+            seconds /= 1000
+        return seconds
+    if match := DATE.fullmatch(plain):
+        day, clock, fraction, zone = match.groups()
+        if zone is None:
+            raise ValueError(f"{text!r} has no time zone: add Z, or an offset such as +01:00")
+        moment = datetime.fromisoformat(f"{day}T{clock}{zone.replace('Z', '+00:00')}")
+        return moment.timestamp() + float(fraction or 0)
+    raise ValueError(f"{text!r} is not a time: write seconds, hh:mm:ss.mmm or a stamp")
