@@ -53,7 +53,7 @@ class Settings(Options):
         0.4, "Embedded cnn: 0 expects mostly neutral and happy; 1, all labels alike.", (0.0, 1.0)
     )
     min_confidence: float = option(0.45, "Below this probability the label is unknown.", (0.0, 1.0))
-    min_label_size: int = option(28, "A face of fewer pixels is unknown.", (0, 4000))
+    min_label_size: int = option(20, "A face of fewer pixels is unknown.", (0, 4000))
     max_turn: float = option(50.0, "A face turned by more degrees is unknown.", (0.0, 90.0))
     onset_seconds: float = option(0.18, "How long a clear expression must last.", (0.0, 10.0))
     hold_seconds: float = option(0.4, "Shortest time that a label stays.", (0.0, 60.0))
@@ -88,6 +88,7 @@ class TrainingSettings(Options):
         0, "pattern_svm: size of a reduced basis; 0 uses one for large sets alone.", (0, 2000)
     )
     shape_modes: int = option(4, "shape_texture: shape parameters for each region.", (1, 20))
+    weight_decay: float = option(5e-5, "shape_texture: more gives a smoother network.", (0.0, 1.0))
 
 
 def _is_number(value: Any) -> bool:

@@ -21,7 +21,8 @@ from training.ferplus import read_split
 PER_LABEL = 900
 # Neither method has a way to tell a turn of the head from an expression.
 MAX_TURN = 20.0
-SETTINGS = TrainingSettings(block=2, level=2, components=128)
+# The weight decay is what carries over best to CK+'s even-numbered subjects.
+SETTINGS = TrainingSettings(block=2, level=2, components=128, weight_decay=0.003)
 
 
 def clearest_examples(folder: Path) -> list[Example]:

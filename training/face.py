@@ -1,8 +1,9 @@
-"""Train the face network, and write `face.onnx` and `face_prior.txt` into the run's folder."""
+"""Train the face network, and write `face.onnx` and `face.json` into the run's folder."""
 
 from __future__ import annotations
 
 import copy
+import json
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from torch.nn import functional
 
 from fer_ros.faces.face_network import CROP_SIDE, EXPRESSION, LANDMARKS, standardise
 from fer_ros.faces.face_network import FaceNetwork as OnnxFaceNetwork
+from fer_ros.labels import LABELS
 from training import corpus, loop
 from training.crops import BACKGROUND, EXPRESSIVE, MIXED, Crops, soft_labels
 from training.detector import find_mistakes
@@ -44,13 +46,22 @@ def find_ghosts(weights: Path, mistakes: list[Mistake]) -> list[Mistake]:
     return ghosts
 
 
-def validate(network: nn.Module, valid: Split) -> str:
-    truth = valid.majority
-    crops = np.array([standardise(image) for image in valid.images[truth >= 0]])
+def validate(network: nn.Module, valid: Split) -> tuple[float, float]:
+    """The accuracy, and the factor that makes the logits' probabilities as sure as they are right.
+
+    A network that learns from divided votes is far less sure than its accuracy allows.
+    """
+    truth = valid.majority[valid.majority >= 0]
+    crops = np.array([standardise(image) for image in valid.images[valid.majority >= 0]])
     with torch.no_grad():
         rows = torch.cat([network(part) for part in loop.to_tensor(crops).split(128)])
-    right = rows[:, EXPRESSION].argmax(1).cpu().numpy() == truth[truth >= 0]
-    return f"FER+ validation accuracy {right.mean():.2%}"
+    logits, known = rows[:, EXPRESSION].cpu(), torch.from_numpy(truth < len(LABELS))
+    targets = torch.from_numpy(truth)
+    sharpness = min(
+        np.arange(0.5, 4, 0.05).round(2).tolist(),
+        key=lambda factor: functional.cross_entropy(factor * logits[known], targets[known]).item(),
+    )
+    return (logits.argmax(1) == targets).float().mean().item(), sharpness
 
 
 def main() -> None:
@@ -64,7 +75,6 @@ def main() -> None:
         corpus.load(args.run, "portraits"),
         scenes,
     )
-    np.savetxt(args.run / "face_prior.txt", crops.prior, "%.4f")
     # Added during training alone, so that the network's own logits are at FER+'s prior.
     drawing_bias = torch.from_numpy(np.log(crops.drawn_prior / crops.prior)).float().to(loop.DEVICE)
 
@@ -89,7 +99,10 @@ def main() -> None:
     for number, network in loop.optimise(
         FaceNetwork(), losses, args.run / "face.pt", args.steps, 3e-3, 0.08
     ):
-        print(validate(network, valid), flush=True)
+        accuracy, sharpness = validate(network, valid)
+        print(f"FER+ validation accuracy {accuracy:.2%}", flush=True)
+        calibration = {"prior": crops.prior.astype(float).round(4).tolist(), "sharpness": sharpness}
+        (args.run / "face.json").write_text(json.dumps(calibration) + "\n")
         export(copy.deepcopy(network), weights, CROP_SIDE, {0: "faces"})
         if number in MINING_ROUNDS or (number > MINING_ROUNDS[0] and not crops.ghosts):
             crops.ghosts += find_ghosts(weights, crops.mistakes)

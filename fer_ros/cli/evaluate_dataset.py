@@ -31,8 +31,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def cross_validate(items: list[Item], settings: Settings, args: argparse.Namespace) -> Score:
-    if args.folds < 2:
-        raise ValueError("cross-validation needs at least 2 folds")
     training = TrainingSettings(**given(args, TrainingSettings))
     examples = find_faces(items, settings, args)
     learning.check_enough(examples)

@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paper", choices=PAPERS)
     parser.add_argument("dataset", type=Path, help="a folder or a CSV file")
     parser.add_argument("--repeats", type=positive, default=3, help="seeded splits; default: 3")
+    parser.add_argument("--folds", type=positive, help="default: 10, and 5 for shape-texture")
     parser.add_argument("--jobs", type=positive, default=1, help="processes; default: 1")
     parser.add_argument("--figure", type=Path, help="the picture to draw; default: PAPER.png")
     parser.add_argument(
@@ -43,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
     ways = dict.fromkeys([BY_IMAGE, choose_split(examples, None)])
     if len(ways) == 1:
         print("There are no subjects to split by, so the scores are by image alone.")
-    splits = [CrossValidation(by, folds, args.repeats, args.jobs) for by in ways]
+    splits = [CrossValidation(by, args.folds or folds, args.repeats, args.jobs) for by in ways]
     if args.paper == "pattern-averaging":
         figure = figures.averaged_faces(examples)
         paragraphs = papers.pattern_averaging(examples, splits)

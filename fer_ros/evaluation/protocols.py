@@ -88,6 +88,8 @@ class CrossValidation:
     jobs: int = 1
 
     def run(self, method: str, examples: Sequence[Example], settings: TrainingSettings) -> Score:
+        if self.folds < 2:
+            raise ValueError("cross-validation needs at least 2 folds")
         folds = [
             (seed, train, test)
             for seed in range(self.repeats)

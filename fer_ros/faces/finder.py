@@ -21,6 +21,8 @@ CROP_PER_BOX = 1.07  # the detector's size to the crop's; the median over the tr
 MAX_MISFIT = 0.1  # a crop further than this from its own landmarks is cut and read again
 HOPELESS_LOGIT = -3.0
 KEEP_LOGIT = 0.0
+SURE_LOGIT = 5.0
+MAX_SHRINK = 0.75  # from one frame to the next
 TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
@@ -37,7 +39,15 @@ class Finder:
         """The faces that are at or near these places."""
         readings = self._settle(image, expected, passes=2)
         smallest = SIZE_TOLERANCE**2 * self._smallest(image, STREAM_RANGE)
-        return _distinct([r for r in readings if self._admits(image, r, smallest)], [])
+        # What is left of a half-hidden face reads as a doubtful, smaller one somewhere else.
+        whole = [
+            reading
+            for reading, place in zip(readings, expected, strict=True)
+            if reading.face_logit > SURE_LOGIT or reading.placement.size > MAX_SHRINK * place.size
+        ]
+        return _distinct(
+            [r for r in whole if self._admits(image, r, smallest) and not _is_print(r, whole)], []
+        )
 
     def search(
         self, image: np.ndarray, known: Sequence[Reading] = (), face_range: int = STREAM_RANGE
@@ -50,11 +60,12 @@ class Finder:
             if not any(same_face(proposal.placement, face.placement) for face in known)
         ][: 4 * self._settings.max_faces]
         readings = self._settle(image, [proposal.placement for proposal in proposals], passes=3)
-        # Two networks that agree are right more often than either.
+        wearers = [*known, *(r for r in readings if r.face_logit > SURE_LOGIT)]
         judged = [
-            reading._replace(face_logit=reading.face_logit / 2 + proposal.logit)
+            reading._replace(face_logit=_joint_logit(proposal.logit, reading.face_logit))
             for proposal, reading in zip(proposals, readings, strict=True)
             if self._admits(image, reading, SIZE_TOLERANCE * smallest)
+            and not _is_print(reading, wearers)
         ]
         found = _distinct([r for r in judged if r.face_logit > self._min_logit], known)
         found.sort(key=lambda reading: -reading.placement.size)
@@ -119,10 +130,28 @@ class Finder:
         )
 
 
+def _joint_logit(detector: float, face_network: float) -> float:
+    """A logistic regression on the training scenes: together they are right more often."""
+    return 1.14 * detector + 0.9 * face_network - 1.6
+
+
+def _is_print(reading: Reading, others: Sequence[Reading]) -> bool:
+    """A doubtful face that fills someone's chest is the picture on their shirt."""
+    if reading.face_logit > SURE_LOGIT:
+        return False
+    for centre, axis in (other.placement for other in others):
+        below = (reading.placement.centre - centre) / axis
+        if reading.placement.size > 1.3 * abs(axis) and abs(below.real) < 1 < below.imag < 4:
+            return True
+    return False
+
+
 def _distinct(readings: list[Reading], known: Sequence[Reading]) -> list[Reading]:
     """The surest reading of each face that is not yet known."""
     kept = list(known)
-    for reading in sorted(readings, key=lambda reading: -reading.face_logit):
+    for reading in sorted(
+        readings, key=lambda reading: reading.misfit / MAX_MISFIT - reading.face_logit
+    ):
         if not any(same_face(reading.placement, other.placement) for other in kept):
             kept.append(reading)
     return kept[len(known) :]

@@ -14,12 +14,13 @@ from fer_ros.faces.placement import Placement
 from fer_ros.features.pattern_averaging import average_blocks
 from fer_ros.settings import Settings
 
-COAST_SECONDS = 0.8  # how long a hidden face is taken to move on as it did
+COAST_SECONDS = 1.5  # how long a hidden face is taken to move on as it did
 VELOCITY_SECONDS = 0.12
 LOOK_SECONDS = 0.5
 REACH = 1.2  # crop sizes between where a face is expected and where it may turn up
 SPRINT = 12.0  # crop sizes a second (2 m/s), added to the reach while the loss is fresh
 MAX_REACH = 3.0
+OVERLAP = 0.8  # crop sizes between the centres of faces that hide each other
 MAX_GROWTH = math.log(1.8)
 LOOK_WEIGHT = 3.0  # two people's looks differ by about 0.5, so this is worth 1.5 crop sizes
 
@@ -111,11 +112,17 @@ class Tracker:
             if index in unclaimed and not track.in_view:
                 reading = unclaimed.pop(index)
                 crowded = any(
-                    other is not track and place.distance(reading.placement) < 0.8
+                    other is not track and place.distance(reading.placement) < OVERLAP
                     for other, place in expected.items()
                 )
                 track.advance(reading, looks[index], now, crowded)
-        self.tracks += [Track(next(self._ids), r, now, looks[i]) for i, r in unclaimed.items()]
+        # A face that comes out from behind something first shows as a smaller one.
+        hidden = [place for track, place in expected.items() if not track.in_view]
+        self.tracks += [
+            Track(next(self._ids), reading, now, looks[index])
+            for index, reading in unclaimed.items()
+            if all(place.distance(reading.placement) > OVERLAP for place in hidden)
+        ]
 
 
 def _goes_on(track: Track, image: np.ndarray, now: float, settings: Settings) -> bool:

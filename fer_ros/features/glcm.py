@@ -9,8 +9,8 @@ from skimage.feature import graycomatrix, graycoprops
 PROPERTIES = ("ASM", "homogeneity", "contrast", "correlation")
 
 
-def texture_features(grey: np.ndarray, levels: int, distance: int) -> list[float]:
-    """The four PROPERTIES, of the pairs of pixels `distance` apart, one above the other."""
+def texture_features(grey: np.ndarray, levels: int, distance: int, angle: float) -> list[float]:
+    """The four PROPERTIES, of the pairs of pixels `distance` apart in the direction `angle`."""
     quantised = (grey // (256 // levels)).astype(np.uint8)
-    matrix = graycomatrix(quantised, [distance], [np.pi / 2], levels, symmetric=True)
+    matrix = graycomatrix(quantised, [distance], [angle], levels, symmetric=True)
     return [graycoprops(matrix, name).item() for name in PROPERTIES]

@@ -12,7 +12,7 @@ from fer_ros.features.aam import SIMILARITY, Aam, sample
 
 MARGIN = 4.0  # pixels around the landmarks, so that the mesh sees both sides of the outer edges
 APPEARANCE_MODES = 30
-START_ERROR = 1.0  # pixels by which a start is expected to be off
+START_ERROR = 0.5  # pixels by which a start is expected to be off
 NOISE_PIXELS = 12.0  # neighbouring pixels err together, so this many count as one
 
 
@@ -39,12 +39,13 @@ def _with_margin(mean: np.ndarray) -> np.ndarray:
 
 def _shape_model(shapes: np.ndarray, modes: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     mean, aligned = procrustes(shapes)
-    _, singular, directions = np.linalg.svd((aligned - mean).view(float), full_matrices=False)
-    if modes >= len(singular) or singular[modes - 1] < 1e-6 * singular[0]:
+    variances, directions = np.linalg.eigh(np.cov((aligned - mean).view(float).T))
+    variances, directions = variances[::-1], directions.T[::-1]
+    if modes >= len(variances) or variances[modes - 1] < 1e-10 * variances[0]:
         raise ValueError(f"the examples' shapes do not vary in {modes} ways: ask for fewer modes")
     unit, flat = mean / np.linalg.norm(mean), np.full(len(mean), len(mean) ** -0.5)
     basis = np.vstack([unit, 1j * unit, flat, 1j * flat, directions[:modes].copy().view(complex)])
-    return mean, basis, singular[:modes] / np.sqrt(len(shapes))
+    return mean, basis, np.sqrt(variances[:modes])
 
 
 def _warp(mean: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

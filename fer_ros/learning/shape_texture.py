@@ -13,16 +13,17 @@ from fer_ros.features.aam import Aam
 from fer_ros.learning.aam import build_aam
 from fer_ros.learning.lesson import Lesson, calibrate
 from fer_ros.methods.model_file import Model
-from fer_ros.methods.shape_texture import REGIONS, Prepared, features, prepare
+from fer_ros.methods.shape_texture import CROP_SIDE, REGIONS, Prepared, features, prepare
 from fer_ros.settings import TrainingSettings
 
 LEARNING_RATE = 0.3
 TARGET_ERROR = 0.1  # the mean cross-entropy at which training stops
 HIDDEN_UNITS = 64
-MAX_UPDATES = 6000  # data from the wild never reaches the target
+MAX_UPDATES = 2400  # data from the wild never reaches the target
 CHECKS = 40
-BATCH = 200
+BATCH = 1000
 MAX_AAM_EXAMPLES = 3000
+SHARP_SHARE = 0.8  # of a face's pixels, about what a lens and the crop's resampling leave of them
 
 
 def build_aams(faces: Sequence[Prepared], modes: int) -> dict[str, Aam]:
@@ -35,7 +36,7 @@ def build_aams(faces: Sequence[Prepared], modes: int) -> dict[str, Aam]:
     }
 
 
-def train_network(rows: np.ndarray, targets: np.ndarray) -> MLPClassifier:
+def train_network(rows: np.ndarray, targets: np.ndarray, weight_decay: float) -> MLPClassifier:
     """Back-propagation with momentum, with rare labels repeated so that each counts alike."""
     members = [np.flatnonzero(targets == target) for target in np.unique(targets)]
     even = np.concatenate([np.resize(each, max(map(len, members))) for each in members])
@@ -44,7 +45,7 @@ def train_network(rows: np.ndarray, targets: np.ndarray) -> MLPClassifier:
         (HIDDEN_UNITS,),
         activation="logistic",
         solver="sgd",
-        alpha=0.01,
+        alpha=weight_decay * batch,
         batch_size=batch,
         learning_rate_init=LEARNING_RATE,
         max_iter=max(1, MAX_UPDATES * batch // len(even) // CHECKS),
@@ -63,20 +64,22 @@ def train_network(rows: np.ndarray, targets: np.ndarray) -> MLPClassifier:
 
 def fit(lesson: Lesson, settings: TrainingSettings) -> Model:
     lesson = lesson.with_mirrors()
-    faces = [prepare(*view) for view in lesson.views]
+    usual_size = float(np.median([view.reading.placement.size for view in lesson.views]))
+    detail = min(CROP_SIDE, round(SHARP_SHARE * usual_size))
+    faces = [prepare(*view, detail) for view in lesson.views]
     aams = build_aams(faces, settings.shape_modes)
     rows = np.array([features(aams, face) for face in faces])
     mean, scale = rows.mean(0), rows.std(0) + 1e-9
     rows, targets = (rows - mean) / scale, lesson.targets
 
-    folds = lesson.inner_folds()
+    folds, decay = lesson.inner_folds(), settings.weight_decay
     held_out = np.vstack(
-        [train_network(rows[a], targets[a]).predict_proba(rows[b]) for a, b in folds]
+        [train_network(rows[a], targets[a], decay).predict_proba(rows[b]) for a, b in folds]
     )
     logs, truth = np.log(held_out + 1e-30), np.concatenate([targets[test] for _, test in folds])
     sharpness, _ = calibrate(lambda factor: factor * logs, truth)
 
-    network = train_network(rows, targets)
+    network = train_network(rows, targets, decay)
     weights, bias = network.coefs_[1], network.intercepts_[1]
     if len(lesson.labels) == 2:  # scikit-learn then has one output, for the second label
         weights, bias = weights * [0, 1], bias * [0, 1]
@@ -86,6 +89,7 @@ def fit(lesson: Lesson, settings: TrainingSettings) -> Model:
         for field, array in aam._asdict().items()
     }
     arrays |= {
+        "detail": np.array(detail),
         "mean": mean,
         "scale": scale,
         "hidden_weights": network.coefs_[0],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,10 +21,13 @@ class Embedded:
     """Costs nothing: the pass that found the landmarks also read the expression."""
 
     def __init__(self, settings: Settings) -> None:
-        self._bias = -settings.prior_balance * np.log(np.loadtxt(WEIGHTS / "face_prior.txt"))
+        calibration = json.loads((WEIGHTS / "face.json").read_text())
+        self._bias = -settings.prior_balance * np.log(calibration["prior"])
+        self._sharpness = calibration["sharpness"]
 
     def logits(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
-        return np.array([reading.expression_logits for reading in readings]) + self._bias
+        logits = np.array([reading.expression_logits for reading in readings])
+        return self._sharpness * (logits + self._bias)
 
 
 class Predictor:

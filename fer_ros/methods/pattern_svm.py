@@ -23,9 +23,9 @@ class Recipe(NamedTuple):
 
     block: int
     level: int
-    zoom: float = 0.85  # of the face network's crop: brows to chin, without hair or background
-    drop: float = 0.06  # the centre's shift towards the chin
-    lighting_reach: float = 0.15
+    zoom: float = 0.8  # of the face network's crop: brows to chin, without hair or background
+    drop: float = 0.05  # the centre's shift towards the chin
+    lighting_reach: float = 0.2
 
     def pattern(self, image: np.ndarray, placement: Placement) -> np.ndarray:
         centre, axis = placement

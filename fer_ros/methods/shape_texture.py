@@ -18,18 +18,22 @@ from fer_ros.settings import Settings
 
 CROP_SIDE = 96
 DROP = 0.06  # the crop's shift towards the chin, in its own size
-GREY_LEVELS, PAIR_DISTANCE = 16, 2
+GREY_LEVELS, PAIR_DISTANCE = 8, 2
+ACROSS, DOWN = 0.0, np.pi / 2
 
 
 class Region(NamedTuple):
     landmarks: list[int]
     window: tuple[slice, slice]  # rows and columns of the crop whose texture is measured
+    direction: float  # of the pairs of pixels: across the folds that expressions make there
 
 
+# Each has a few of its neighbours' landmarks: alone, a wider mouth would be a change of scale,
+# which is no part of a shape.
 REGIONS = {
-    "eyes": Region([*range(17, 27), *range(36, 48)], np.s_[12:40, 14:82]),
-    "nose": Region([21, 22, 39, 42, *range(27, 36)], np.s_[30:62, 28:68]),
-    "mouth": Region([*range(48, 68)], np.s_[60:88, 26:70]),
+    "eyes": Region([*range(17, 30), *range(36, 48)], np.s_[10:38, 26:70], DOWN),
+    "nose": Region([21, 22, 39, 42, *range(27, 36), 50, 51, 52], np.s_[44:68, 22:74], ACROSS),
+    "mouth": Region([*range(48, 68), 31, 33, 35, 8], np.s_[60:88, 26:70], DOWN),
 }
 
 
@@ -38,10 +42,12 @@ class Prepared(NamedTuple):
     landmarks: np.ndarray  # the face network's, in the crop's pixels
 
 
-def prepare(image: np.ndarray, reading: Reading) -> Prepared:
+def prepare(image: np.ndarray, reading: Reading, detail: int = CROP_SIDE) -> Prepared:
+    """`detail` is the resolution of the training faces: a sharper face has another texture."""
     centre, axis = reading.placement
     placement = Placement(centre + 1j * DROP * axis, axis)
-    grey = cv2.equalizeHist(adaptive_median(cut(image, placement, CROP_SIDE)))
+    crop = cv2.resize(cut(image, placement, detail), (CROP_SIDE, CROP_SIDE))
+    grey = cv2.equalizeHist(adaptive_median(crop))
     return Prepared(grey, (placement.from_image(reading.landmarks) + 0.5 + 0.5j) * CROP_SIDE)
 
 
@@ -61,8 +67,9 @@ def features(aams: Mapping[str, Aam], face: Prepared) -> np.ndarray:
     parts = []
     for name, parameters in fit_regions(aams, face).items():
         parts.append(parameters[SIMILARITY:] / aams[name].deviations)
-        window = face.grey[REGIONS[name].window]
-        parts.append(np.array(texture_features(window, GREY_LEVELS, PAIR_DISTANCE)))
+        _, window, direction = REGIONS[name]
+        texture = texture_features(face.grey[window], GREY_LEVELS, PAIR_DISTANCE, direction)
+        parts.append(np.array(texture))
     return np.concatenate(parts)
 
 
@@ -84,5 +91,6 @@ class Predictor:
         return hidden @ arrays["output_weights"] + arrays["output_bias"]
 
     def logits(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
-        rows = np.array([features(self.aams, prepare(image, reading)) for reading in readings])
+        faces = (prepare(image, reading, self._arrays["detail"].item()) for reading in readings)
+        rows = np.array([features(self.aams, face) for face in faces])
         return self._arrays["sharpness"] * self.decision_values(rows)

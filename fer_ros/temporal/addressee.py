@@ -29,7 +29,8 @@ class Addressee:
         self._attention = {
             face.id: self._attention.get(face.id, -elapsed) + elapsed
             for face in faces
-            if face.pose.turn < FACING_DEGREES and speeds[face.id] < PASSING_SPEED * face.size
+            if face.pose.turn < min(FACING_DEGREES, settings.max_turn)
+            and speeds[face.id] < PASSING_SPEED * face.size
         }
         attentive = [
             face for face in faces if self._attention.get(face.id, -1) >= settings.addressee_seconds

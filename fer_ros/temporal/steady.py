@@ -12,7 +12,8 @@ SETTLING = "settling"
 AMBIGUOUS = "ambiguous"
 
 MARGIN = 0.15  # hysteresis: the lead from which a challenger starts to gather evidence
-CLEAR_LEAD = 0.2  # beyond the margin, the lead that counts in full
+CLEAR_LEAD = 0.2  # the lead over UNKNOWN that counts in full
+RIVAL_LEAD = 0.4  # and over another label, beyond the margin: one's gain is the other's loss
 MAX_STEP_SECONDS = 0.25  # one frame never stands for longer
 CONFIDENCE_SECONDS = 0.3
 
@@ -44,8 +45,10 @@ class SteadyLabel:
         # There is no reason to cling to UNKNOWN.
         margin = 0.0 if self.label == UNKNOWN else MARGIN
         for label, vote in votes.items():
-            bar = present + margin if label == UNKNOWN else max(present + margin, floor)
-            gain = max(-2.0, min(1.0, (vote - bar) / CLEAR_LEAD))
+            lead = (vote - present - margin) / (CLEAR_LEAD if self.label == UNKNOWN else RIVAL_LEAD)
+            if label != UNKNOWN:
+                lead = min(lead, (vote - floor) / CLEAR_LEAD)
+            gain = max(-2.0, min(1.0, lead))
             gathered = self._evidence.get(label, 0.0) + gain * step
             self._evidence[label] = min(max(gathered, 0.0), settings.onset_seconds + step)
         best = max(votes, key=lambda label: (self._evidence[label], votes[label]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from fer_ros.faces.sighting import Sighting
 from fer_ros.faces.tracker import COAST_SECONDS, Track
@@ -11,17 +11,20 @@ from fer_ros.labels import APPEARED, CHANGED, LEFT, NOBODY, UNKNOWN
 from fer_ros.observation import Event, Face, Observation
 from fer_ros.settings import Settings
 from fer_ros.temporal.addressee import Addressee
+from fer_ros.temporal.speech import Speech
 from fer_ros.temporal.steady import SteadyLabel
 
 HIDDEN = "hidden"
 NO_ADDRESSEE = "no_addressee"
 BLINK_SECONDS = 0.2  # the word survives a loss this short
+HIDDEN_SECONDS = 0.8  # after a longer one, the room is empty
 
 
 @dataclass
 class Visit:
     face: Face
-    label: SteadyLabel = field(default_factory=SteadyLabel)
+    label: SteadyLabel
+    speech: Speech
     unseen_seconds: float = 0.0
 
 
@@ -59,10 +62,14 @@ class Visits:
     ) -> list[Event]:
         before = self._visits.get(face_id)
         # After a long absence the old label says nothing about the present.
-        label = before.label if before and before.unseen_seconds <= COAST_SECONDS else SteadyLabel()
-        label.update(sighting.probabilities, sighting.flaw, elapsed if before else 0.0, settings)
+        recent = before if before and before.unseen_seconds <= COAST_SECONDS else None
+        label, speech = (recent.label, recent.speech) if recent else (SteadyLabel(), Speech())
+        probabilities = sighting.probabilities
+        if speech.is_talking(sighting.landmarks, elapsed):
+            probabilities = _without_surprise(probabilities, label.label)
+        label.update(probabilities, sighting.flaw, elapsed if recent else 0.0, settings)
         face = sighting.to_face(face_id, label.label, label.confidence, label.reason)
-        self._visits[face_id] = Visit(face, label)
+        self._visits[face_id] = Visit(face, label, speech)
         events = [] if before else [Event(APPEARED, face)]
         if face.expression != (before.face.expression if before else UNKNOWN):
             events.append(Event(CHANGED, face))
@@ -74,7 +81,7 @@ class Visits:
             if visit.unseen_seconds <= BLINK_SECONDS:
                 return visit.face.expression, visit.face.reason
         unseen = min((visit.unseen_seconds for visit in self._visits.values()), default=None)
-        if unseen is None or unseen > COAST_SECONDS:
+        if unseen is None or unseen > HIDDEN_SECONDS:
             return NOBODY, ""
         return UNKNOWN, HIDDEN if unseen or self._addressee.id is not None else NO_ADDRESSEE
 
@@ -82,3 +89,11 @@ class Visits:
         events = [Event(LEFT, visit.face) for visit in self._visits.values()]
         self._visits, self._addressee = {}, Addressee()
         return events
+
+
+def _without_surprise(probabilities: dict[str, float], present: str) -> dict[str, float]:
+    """What spoke for surprise speaks for no change."""
+    heir = present if present in probabilities else "neutral"
+    if heir == "surprised" or not {heir, "surprised"} <= probabilities.keys():
+        return probabilities
+    return {**probabilities, heir: probabilities[heir] + probabilities["surprised"], "surprised": 0}

@@ -14,6 +14,7 @@ KDEF = re.compile(
     r"[AB](?P<subject>[FM]\d\d)(?P<label>AF|AN|DI|HA|NE|SA|SU)(?P<view>FL|FR|HL|HR|S)$", re.I
 )
 CK = re.compile(r"(?P<subject>S\d{3})_(?P<sequence>\d{3})_\d{8}", re.I)
+PERSON = re.compile(r"(p|s|person|subject|participant|user)?[ _-]?\d+")
 CK_CODES = ("neutral", "angry", "contempt", "disgusted", "scared", "happy", "sad", "surprised")
 
 
@@ -62,6 +63,17 @@ def by_ck_emotion_files(root: Path, photos: list[Path]) -> list[Item]:
     return [Item(str(path), path, label, subject_in_name(path)) for path, label in labelled]
 
 
+def _own_labels(root: Path, levels: list[set[str]], varied: list[int]) -> int:
+    """The level of folders that holds labels of the user's own: the one that is not people."""
+    candidates = [depth for depth in varied if not all(map(PERSON.fullmatch, levels[depth]))]
+    if len(varied) > 1 and len(candidates) != 1:
+        raise ValueError(
+            f"cannot tell which folders of {root} are labels and which are people: name the "
+            "people person1, person2, or list path, label and subject in a CSV file"
+        )
+    return (candidates or varied or [0])[0]
+
+
 def by_folders(root: Path, photos: list[Path]) -> tuple[list[Item], dict[str, list[str]]]:
     """LABEL/, LABEL/SUBJECT/ or SUBJECT/LABEL/, each perhaps below train/, valid/ and test/."""
     ways = {
@@ -78,12 +90,7 @@ def by_folders(root: Path, photos: list[Path]) -> tuple[list[Item], dict[str, li
     usual = [len(names & {*USUAL.values()}) for names in levels]
     if not levels:
         return [], {}
-    if not any(usual) and len(varied) > 1:
-        raise ValueError(
-            f"cannot tell which folders of {root} are labels and which are people: "
-            "list the pictures in a CSV file with the columns path, label and subject"
-        )
-    depth = usual.index(max(usual)) if any(usual) else (varied or [0])[0]
+    depth = usual.index(max(usual)) if any(usual) else _own_labels(root, levels, varied)
     people = [other for other in varied if other != depth]
     items = []
     for path, way in ways.items():

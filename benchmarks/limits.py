@@ -1,0 +1,83 @@
+"""Measure where the expression stops being right, which is where the label must be `unknown`."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from itertools import pairwise
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from fer_ros import Settings
+from fer_ros.evaluation.text import percent, table
+from fer_ros.faces.finder import Finder
+from fer_ros.faces.quality import sharpness
+from fer_ros.faces.shape import head_pose
+from fer_ros.methods import load_classifier
+from training.ferplus import read_split
+
+SENSOR_NOISE = 2.0  # grey levels
+Spoil = Callable[[np.ndarray, float], np.ndarray]
+
+
+def shrunk(image: np.ndarray, side: float) -> np.ndarray:
+    return cv2.resize(image, (int(side), int(side)), interpolation=cv2.INTER_AREA)
+
+
+def dimmed(image: np.ndarray, level: float) -> np.ndarray:
+    noise = np.random.default_rng(int(image.sum())).normal(0, SENSOR_NOISE, image.shape)
+    return (image * (level / max(image.mean(), 1)) + noise).round().clip(0, 255).astype(np.uint8)
+
+
+def blurred(image: np.ndarray, sigma: float) -> np.ndarray:
+    return cv2.GaussianBlur(image, (0, 0), sigma)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "ferplus", type=Path, help="the folder with FER+; its validation part is used"
+    )
+    split = read_split(parser.parse_args().ferplus, "valid")
+    images, truth = split.images[split.majority >= 0], split.majority[split.majority >= 0]
+    finder, classifier = Finder(Settings()), load_classifier(Settings())
+
+    def measure(spoil: Spoil, amount: float) -> np.ndarray:
+        """Columns: right, confidence, turn, sharpness."""
+        rows = []
+        for image, target in zip(images, truth, strict=True):
+            reading = finder.read_whole(spoilt := spoil(image, amount))
+            chances, turn = (
+                classifier.probabilities(spoilt, [reading]),
+                head_pose(reading.landmarks)[0].turn,
+            )
+            rows.append((chances.argmax() == target, chances.max(), turn, sharpness(reading.crop)))
+        return np.array(rows).T
+
+    right, confidence, turn, _ = measure(shrunk, 48)
+    for name, values, edges in (
+        ("confidence", confidence, (0, 0.35, 0.45, 0.55, 0.7, 0.85, 1.01)),
+        ("turn", turn, (0, 15, 30, 40, 50, 90)),
+    ):
+        bins = {f"{a} to {b}": (a <= values) & (values < b) for a, b in pairwise(edges)}
+        counts, shares = zip(
+            *((int(i.sum()), percent(right[i].mean())) for i in bins.values()), strict=True
+        )
+        print(table([[name, *bins], ["pictures", *counts], ["right", *shares]]), end="\n\n")
+    for name, spoil, amounts in (
+        ("face size", shrunk, (40, 32, 28, 24, 20, 16)),
+        ("grey level", dimmed, (60, 30, 20, 14, 10, 6)),
+        ("blur sigma", blurred, (0.5, 1, 1.5, 2, 2.5, 3)),
+    ):
+        results = [measure(spoil, amount) for amount in amounts]
+        rows = [["right", *(percent(r[0].mean()) for r in results)]]
+        rows += [["median sharpness", *(f"{np.median(r[3]):.2f}" for r in results)]] * (
+            spoil is blurred
+        )
+        print(table([[name, *amounts], *rows]), end="\n\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+import contextlib
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from graph import FakeCamera
+from scenes import SMILING, in_turn, small_film, write_bag
+
+
+@pytest.fixture
+def start(graph):
+    with contextlib.ExitStack() as stack:
+
+        def start(name, *arguments, command=None):
+            code = f"from fer_ros.ros.executables import {name}; {name}()"
+            ours = [sys.executable, "-c", code, "--ros-args", "-r", f"__ns:={graph.namespace}"]
+            process = subprocess.Popen(
+                [*(command or ours), *arguments],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        yield start
+
+
+def finish(process, number=signal.SIGINT):
+    process.send_signal(number)
+    output = process.communicate(timeout=20)[0]
+    assert (process.returncode, "Traceback" in output) == (0, False), output
+    return output
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_the_visit_and_then_the_node(graph, start, number):
+    process, words = start("fer_node", "-p", "camera_timeout:=60"), graph.words()
+    FakeCamera(graph).connected().show(SMILING, lambda: "happy" in words)
+    finish(process, number)
+    graph.until(lambda: words[-1] == "no_camera")
+
+
+@pytest.mark.parametrize("name", ["fer_node", "fer_source", "fer_behaviour"])
+def test_a_signal_during_the_imports_exits_cleanly(graph, start, name):
+    process = start(name)
+    graph.until(lambda: "rclpy" in Path(f"/proc/{process.pid}/maps").read_text())
+    assert "Error" not in finish(process)
+
+
+def test_a_bad_parameter_at_the_start_is_one_line(start):
+    process = start("fer_node", "-p", "method:=svm")
+    [line] = process.communicate(timeout=20)[0].splitlines()
+    assert (process.returncode, line.startswith("fer_node: method must be one of")) == (1, True)
+
+
+def test_a_misspelt_parameter_and_a_file_for_another_node_are_named(graph, start, tmp_path):
+    (tmp_path / "p.yaml").write_text("fer_node:\n  ros__parameters:\n    max_rate: 5\n")
+    process = start("fer_node", "-p", "maxrate:=5", "--params-file", tmp_path / "p.yaml")
+    words = graph.words()
+    graph.until(lambda: words)
+    output = finish(process)
+    assert "'maxrate'; the nearest is 'max_rate'" in output
+    assert f"sets nothing for {graph.namespace}/fer" in output
+
+
+def test_a_looping_bag_plays_into_the_node(graph, start, tmp_path):
+    pytest.importorskip("rosbags")
+    graph.fer()
+    bag, words = write_bag(tmp_path / "bag", small_film(12)), graph.words()
+    process = start("fer_source", "-p", f"source:={bag}", "-p", "loop:=true")
+    graph.until(lambda: in_turn(words).count("happy") == 2)
+    finish(process)
+
+
+@pytest.mark.parametrize("file", ["fer.launch.py", "demo.launch.py"])
+def test_the_launch_files(graph, start, file):
+    pytest.importorskip("launch_ros")
+    if not shutil.which("ros2"):
+        pytest.skip("there is no ros2 command")
+    words = graph.words()
+    arguments = "source:=demo", f"namespace:={graph.namespace}"
+    process = start("", *arguments, command=["ros2", "launch", "--noninteractive", "fer_ros", file])
+    graph.until(lambda: "happy" in words)
+    assert "process has died" not in finish(process)

@@ -1,0 +1,94 @@
+"""Pictures, films, data sets and bags, all made of the two public-domain portraits."""
+
+from itertools import groupby
+
+import cv2
+import numpy as np
+
+from fer_ros.media.scene import Figure, compose
+
+SECOND = 10**9
+EMPTY = compose([])
+SMILING = compose([Figure("collins", 320, 200, 130)])
+STERN = compose([Figure("hopper", 320, 200, 130)])
+PAIR = compose([Figure("hopper", 150, 200, 90), Figure("collins", 450, 200, 140)])
+
+
+def play(recognizer, picture, seconds, rate=30, start=0.0):
+    """`picture` is an image, or a function from seconds to an image or a list of figures."""
+    seen = []
+    for index in range(round(seconds * rate)):
+        now = start + index / rate
+        image = picture(now) if callable(picture) else picture
+        image = compose(image) if isinstance(image, list) else image
+        seen.append(recognizer.process(image, round(now * SECOND)))
+    return seen
+
+
+def in_turn(words):
+    return [word for word, _ in groupby(words)]
+
+
+def centre(face):
+    return np.array(face.box[:2]) + np.array(face.box[2:]) / 2
+
+
+def write_dataset(root, people=4, takes=3):
+    """LABEL/PERSON/N.png, with three labels that any method can tell apart."""
+    random = np.random.default_rng(0)
+    for label, name in ("stern", "hopper"), ("beaming", "collins"), ("gaping", "hopper"):
+        for person, take in np.ndindex(people, takes):
+            x, y, size = random.normal([100, 100, 85], 3)
+            picture = compose([Figure(name, x, y, size)], 200, 220)
+            if label == "gaping":
+                mouth = (x, y + 0.27 * size), (0.22 * size, 0.2 * size), 0
+                cv2.ellipse(picture, mouth, (30, 30, 60), -1)
+            turn = cv2.getRotationMatrix2D((x, y), random.normal(0, 5), 1)
+            picture = cv2.warpAffine(picture, turn, (200, 220), borderMode=cv2.BORDER_REPLICATE)
+            noisy = picture * random.uniform(0.7, 1) + random.normal(0, 3, picture.shape)
+            path = root / label / f"person{person}" / f"{take}.png"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            cv2.imwrite(str(path), noisy.clip(0, 255).astype(np.uint8))
+    return root
+
+
+def small_film(count=20):
+    """Frames of 240 x 180 at 10 Hz: Collins, drifting."""
+    return [
+        (
+            5 * SECOND + index * SECOND // 10,
+            compose([Figure("collins", 100 + index, 80, 60)], 240, 180),
+        )
+        for index in range(count)
+    ]
+
+
+def write_bag(path, frames, topics=("/camera/image_raw",), storage="sqlite3", compression=None):
+    """`storage` is sqlite3, mcap or ros1. Frames are (stamp, image) or (stamp, image, recorded)."""
+    from rosbags import rosbag1, rosbag2
+    from rosbags.typesys import Stores, get_typestore
+
+    old = storage == "ros1"
+    store = get_typestore(Stores.ROS1_NOETIC if old else Stores.ROS2_HUMBLE)
+    if old:
+        writer = rosbag1.Writer(path)
+        if compression:
+            writer.set_compression(rosbag1.Writer.CompressionFormat[compression.upper()])
+    else:
+        writer = rosbag2.Writer(
+            path, version=8, storage_plugin=rosbag2.StoragePlugin[storage.upper()]
+        )
+        if compression:
+            mode = rosbag2.CompressionMode[compression.upper()]
+            writer.set_compression(mode, rosbag2.CompressionFormat.ZSTD)
+    kind, types = "sensor_msgs/msg/Image", store.types
+    with writer:
+        connections = [writer.add_connection(topic, kind, typestore=store) for topic in topics]
+        for stamp_ns, bgr, *recorded in frames:
+            stamp = types["builtin_interfaces/msg/Time"](*divmod(stamp_ns, SECOND))
+            header = types["std_msgs/msg/Header"](*[0] * old, stamp, "camera")
+            message = types[kind](header, *bgr.shape[:2], "bgr8", 0, 3 * bgr.shape[1], bgr.ravel())
+            data = (store.serialize_ros1 if old else store.serialize_cdr)(message, kind)
+            for connection in connections:
+                writer.write(connection, recorded[0] if recorded else stamp_ns, data)
+    return path

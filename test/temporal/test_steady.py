@@ -1,0 +1,88 @@
+import cv2
+import numpy as np
+import pytest
+from scenes import SMILING, in_turn, play
+
+from fer_ros import Recognizer, Settings
+from fer_ros.labels import LABELS
+from fer_ros.media.scene import Figure, compose
+from fer_ros.temporal.steady import SteadyLabel
+
+RATES = pytest.mark.parametrize("rate", [10, 30, 60])
+
+
+def chances(**given):
+    rest = (1 - sum(given.values())) / (len(LABELS) - len(given))
+    return {label: given.get(label, rest) for label in LABELS}
+
+
+def follow(probabilities_at, seconds, rate, **settings):
+    steady, labels = SteadyLabel(), []
+    for index in range(round(seconds * rate)):
+        steady.update(probabilities_at(index / rate), "", 1 / rate, Settings(**settings))
+        labels.append(steady.label)
+    return labels, steady
+
+
+@RATES
+@pytest.mark.parametrize("label", LABELS[1:])
+def test_a_clear_expression_is_reported_within_0_3_s(rate, label):
+    labels, _ = follow(lambda t: chances(**{label if t > 1.001 else "neutral": 0.9}), 2, rate)
+    assert 0.1 < labels.index(label) / rate - 1.001 <= 0.3
+
+
+@RATES
+def test_flicker_between_two_labels_changes_nothing(rate):
+    random = np.random.default_rng(0)
+
+    def noisy(t):
+        share = 0.9 if t < 0.5 else random.uniform(0.3, 0.7)
+        return chances(neutral=share, sad=0.99 - share)
+
+    assert in_turn(follow(noisy, 20, rate)[0]) == ["unknown", "neutral"]
+
+
+@RATES
+def test_the_syllables_of_speech_are_not_surprise(rate):
+    def talking(t):
+        opening = 0 if t < 1 else 0.9 * max(0, np.sin(2 * np.pi * 3 * t))
+        return chances(neutral=0.95 - opening, surprised=opening)
+
+    assert "surprised" not in follow(talking, 10, rate)[0]
+
+
+def test_a_label_is_held_for_its_minimum():
+    labels, _ = follow(
+        lambda t: chances(**{"happy" if t < 0.3 else "sad": 0.9}), 3, 30, hold_seconds=2
+    )
+    assert labels.count("happy") == pytest.approx(60, abs=1)
+
+
+def test_an_expression_held_for_a_minute_stays():
+    labels, steady = follow(lambda t: chances(sad=0.8), 60, 10)
+    assert in_turn(labels) == ["unknown", "sad"]
+    assert steady.confidence == pytest.approx(0.8)
+
+
+def test_split_evidence_is_unknown():
+    _, steady = follow(
+        lambda t: chances(happy=0.9) if t < 1 else chances(sad=0.3, angry=0.3), 3, 30
+    )
+    assert (steady.label, steady.reason, steady.confidence) == ("unknown", "ambiguous", 0)
+
+
+@pytest.mark.parametrize(
+    ("image", "settings", "reason"),
+    [
+        (compose([Figure("collins", 320, 200, 50)]), {"min_label_size": 70}, "too_small"),
+        (SMILING, {"max_turn": 0}, "turned_away"),
+        (SMILING // 20, {}, "too_dark"),
+        (cv2.GaussianBlur(SMILING, None, 8), {}, "blurred"),
+    ],
+)
+def test_a_poor_view_is_unknown_with_the_reason(image, settings, reason):
+    recognizer = Recognizer(Settings(**settings))
+    if reason != "too_small":
+        play(recognizer, SMILING, 1, start=-1)
+    [face] = play(recognizer, image, 1)[-1].faces
+    assert (face.expression, face.reason) == ("unknown", reason)

@@ -1,0 +1,58 @@
+import ast
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import fer_ros
+
+ROOT = Path(__file__).parents[1]
+LAYERS = [
+    {"labels", "settings", "settings_file", "observation", "process", "features"},
+    {"faces"},
+    {"methods", "temporal"},
+    {"recognizer", "media"},
+    {"analysis", "learning"},
+    {"evaluation", "ros", "behaviours"},
+    {"cli"},
+]
+DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+@pytest.mark.parametrize("part", DEPTH)
+def test_imports_point_inward_and_only_the_edge_knows_ros(part):
+    files = [*ROOT.glob(f"fer_ros/{part}.py"), *ROOT.glob(f"fer_ros/{part}/**/*.py")]
+    assert files
+    for path in files:
+        for package, *names in imports(path):
+            if package == "fer_ros":
+                assert DEPTH.get(names[0], 0) <= DEPTH[part], path
+            if re.fullmatch(r"rclpy|\w+_(msgs|interfaces)", package):
+                assert part in ("ros", "behaviours"), path
+
+
+def test_the_version_is_the_same_everywhere():
+    assert f"<version>{fer_ros.__version__}<" in (ROOT / "package.xml").read_text()
+    assert f'version="{fer_ros.__version__}"' in (ROOT / "setup.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("code", "heavy"),
+    [
+        ("import fer_ros.cli", "numpy"),
+        ("from fer_ros import Recognizer; Recognizer()", "sklearn scipy skimage matplotlib rclpy"),
+    ],
+)
+def test_heavy_libraries_load_only_when_needed(code, heavy):
+    listing = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
+    assert not {*heavy.split()} & {*subprocess.check_output(listing, text=True).split()}
