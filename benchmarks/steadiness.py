@@ -58,7 +58,8 @@ def clear_pairs(dataset: Path) -> Iterator[tuple[str, np.ndarray, np.ndarray, Fa
         eyes_and_nose = faces[0].landmarks[27:48], face.landmarks[27:48]
         matrix = cv2.estimateAffinePartial2D(*eyes_and_nose, method=cv2.LMEDS)[0]
         laid = cv2.warpAffine(grey, matrix, neutral.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
-        yield item.label, neutral, laid, face
+        if any(f.probabilities[item.label] >= CLEAR for f in recognizer.process_still(laid).faces):
+            yield item.label, neutral, laid, face
 
 
 def _film(

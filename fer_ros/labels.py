@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable
 
 # REP-155's strings, in the order of the face network's outputs.
@@ -31,9 +32,14 @@ _SPELLINGS = {
 USUAL = {word: label for label, words in _SPELLINGS.items() for word in [label, *words.split()]}
 
 
+def fold(name: str) -> str:
+    """The same for all ways of typing one name: case, spaces and composed accents."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
 def canonical(text: str) -> str:
     """Our word for a usual spelling of a label; any other label in lower case."""
-    word = " ".join(text.casefold().split())
+    word = fold(text)
     # Folders are often numbered, as in `0_angry`.
     return USUAL.get(word.lstrip("0123456789 ._-"), word)
 

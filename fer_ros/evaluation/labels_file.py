@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fer_ros.evaluation.intervals import Interval, Region
-from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN, canonical
+from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN, canonical, fold
 from fer_ros.media.tables import DELIMITERS, Row, heading_word, read_table, read_text, split_rows
 from fer_ros.media.times import is_time, parse_seconds
 
@@ -112,27 +112,28 @@ def _bare_row(path: Path, line: int, cells: list[str]) -> Row:
 
 
 def _of_tier(path: Path, rows: list[Row], tier: str | None) -> list[Row]:
-    tiers = [*dict.fromkeys(cells["tier"] for _, cells in rows if cells.get("tier"))]
+    tiers = [*dict.fromkeys(fold(cells["tier"]) for _, cells in rows if cells.get("tier"))]
     if tier is None or not tiers:
         if len(tiers) > 1:
             raise ValueError(f"{path} has several tiers; choose with --tier: {', '.join(tiers)}")
         return rows
-    if not (chosen := [row for row in rows if row.cells["tier"].casefold() == tier.casefold()]):
+    if not (chosen := [row for row in rows if fold(row.cells["tier"]) == fold(tier)]):
         raise ValueError(f"{path} has no tier {tier!r}; it has {', '.join(tiers)}")
     return chosen
 
 
 def _check_commas(path: Path, rows: list[Row]) -> None:
-    """A comma is the decimal mark, unless the same file uses points for that."""
+    """Points and commas are decimal marks, unless the file suggests that they group thousands."""
     times = [(line, cells.get(name, "")) for line, cells in rows for name in ("start", "end")]
-    marks = [[(n, t) for n, t in times if mark in t and ":" not in t] for mark in ".,"]
-    if all(marks):
-        for line, text in marks[0] + marks[1]:
-            if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
-                raise ValueError(
-                    f"{path}, line {line}: the file has both points and commas in its times, "
-                    f"so {text!r} may be thousands; use one decimal mark, and no grouping"
-                )
+    marked = [(line, text) for line, text in times if re.search("[.,]", text) and ":" not in text]
+    doubtful = [(n, text) for n, text in marked if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)]
+    mixed = all(any(mark in text for _, text in marked) for mark in ".,")
+    hundreds = any(re.fullmatch(r"\d{3}", text) for _, text in times)
+    if doubtful and (mixed or (hundreds and doubtful == marked)):
+        raise ValueError(
+            f"{path}, line {doubtful[0][0]}: {doubtful[0][1]!r} may be thousands or a decimal; "
+            "use one decimal mark throughout, and no grouping"
+        )
 
 
 def _times(cells: Mapping[str, str]) -> tuple[float, float]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from fer_ros.evaluation.metrics import resamples
 from fer_ros.evaluation.timeline import Tally
+from fer_ros.labels import fold
 from fer_ros.media.tables import path_in, read_table
 from fer_ros.media.times import parse_seconds
 
@@ -62,7 +63,7 @@ def read_manifest(path: Path, defaults: Entry) -> list[Entry] | None:
         except ValueError as error:
             raise ValueError(f"{path}, line {line}: {error}") from None
         names = cells["participant"], cells.get("condition", "")
-        participant, condition = (spellings.setdefault(name.casefold(), name) for name in names)
+        participant, condition = (spellings.setdefault(fold(name), name) for name in names)
         tier, topic = cells.get("tier") or defaults.tier, cells.get("topic") or defaults.topic
         entry = Entry(files[0], files[1], participant, condition, tier, offset, topic)
         if entry in entries:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,12 +15,19 @@ from fer_ros.faces.network import WEIGHTS
 from fer_ros.faces.placement import Placement, to_grey
 from fer_ros.settings import Settings
 
-STREAM_RANGE = 20  # by default the smallest face is this fraction of the shorter side
-STILL_RANGE = 40  # a photo has no frame rate to keep, and may be of a crowd
+
+class Effort(NamedTuple):
+    face_range: int  # by default the smallest face is this fraction of the shorter side
+    min_proposal_logit: float
+    hopeless_logit: float  # the face network's, below which a crop is not worth aligning
+
+
+STREAM = Effort(20, 0.0, 0.0)  # a face that is missed now is tried again in a moment
+STILL = Effort(40, -1.0, -3.0)  # a photo has one chance, and may be of a crowd
+
 SIZE_TOLERANCE = 0.85  # so that a face of just the smallest size is not lost to noise
 CROP_PER_BOX = 1.07  # the detector's size to the crop's; the median over the training faces
 MAX_MISFIT = 0.1  # a crop further than this from its own landmarks is cut and read again
-HOPELESS_LOGIT = -3.0
 KEEP_LOGIT = 0.0
 SURE_LOGIT = 5.0
 MAX_SHRINK = 0.75  # from one frame to the next
@@ -38,7 +46,7 @@ class Finder:
     def follow(self, image: np.ndarray, expected: Sequence[Placement]) -> list[Reading]:
         """The faces that are at or near these places."""
         readings = self._settle(image, expected, passes=2)
-        smallest = SIZE_TOLERANCE**2 * self._smallest(image, STREAM_RANGE)
+        smallest = SIZE_TOLERANCE**2 * self._smallest(image, STREAM.face_range)
         # What is left of a half-hidden face reads as a doubtful, smaller one somewhere else.
         whole = [
             reading
@@ -50,16 +58,19 @@ class Finder:
         )
 
     def search(
-        self, image: np.ndarray, known: Sequence[Reading] = (), face_range: int = STREAM_RANGE
+        self, image: np.ndarray, known: Sequence[Reading] = (), effort: Effort = STREAM
     ) -> list[Reading]:
         """The faces in the image other than the known ones, the largest first."""
-        smallest = self._smallest(image, face_range)
+        smallest = self._smallest(image, effort.face_range)
         proposals = [
             proposal
             for proposal in self._propose(image, smallest)
-            if not any(same_face(proposal.placement, face.placement) for face in known)
+            if proposal.logit > effort.min_proposal_logit
+            and not any(same_face(proposal.placement, face.placement) for face in known)
         ][: 4 * self._settings.max_faces]
-        readings = self._settle(image, [proposal.placement for proposal in proposals], passes=3)
+        readings = self._settle(
+            image, [proposal.placement for proposal in proposals], 3, effort.hopeless_logit
+        )
         wearers = [*known, *(r for r in readings if r.face_logit > SURE_LOGIT)]
         judged = [
             reading._replace(face_logit=_joint_logit(proposal.logit, reading.face_logit))
@@ -72,7 +83,7 @@ class Finder:
         return found[: self._settings.max_faces]
 
     def search_still(self, image: np.ndarray) -> list[Reading]:
-        found = self.search(image, face_range=STILL_RANGE)
+        found = self.search(image, effort=STILL)
         height, width = image.shape[:2]
         if found or max(width, height) > 1.5 * min(width, height):
             return found
@@ -105,14 +116,20 @@ class Finder:
             for (centre, axis), logit in self._detector.propose(upright, smallest)
         ]
 
-    def _settle(self, image: np.ndarray, places: Sequence[Placement], passes: int) -> list[Reading]:
+    def _settle(
+        self,
+        image: np.ndarray,
+        places: Sequence[Placement],
+        passes: int,
+        hopeless: float = STILL.hopeless_logit,
+    ) -> list[Reading]:
         """Read each place, moving the crop to its own landmarks until the two agree."""
         readings = self._network.read(image, places)
         for _ in range(passes - 1):
             off = [
                 index
                 for index, reading in enumerate(readings)
-                if reading.misfit > MAX_MISFIT and reading.face_logit > HOPELESS_LOGIT
+                if reading.misfit > MAX_MISFIT and reading.face_logit > hopeless
             ]
             again = self._network.read(image, [readings[index].placement for index in off])
             for index, reading in zip(off, again, strict=True):

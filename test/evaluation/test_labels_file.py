@@ -68,6 +68,7 @@ def test_offsets_renames_regions_and_a_simulators_stamps(read):
         ("1,5,3,0,happy", "line 2: more cells"),
         ('1.5,"1,200",happy', "line 2: .* may be thousands"),
         ("2023-11-14 22:13:21,2023-11-14 22:13:23,happy", "line 2: .* no time zone"),
+        ('800,900,sad\n"1,200","1,300",happy', "line 3: '1,200' may be thousands"),
         ("", "no labelled interval"),
     ],
 )

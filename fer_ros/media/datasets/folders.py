@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from fer_ros.labels import USUAL, canonical
+from fer_ros.labels import USUAL, canonical, fold
 from fer_ros.media.datasets.item import PARTS, Item
 
 JAFFE = re.compile(r"(?P<subject>[A-Z]{2})[._](?P<label>AN|DI|FE|HA|NE|SA|SU)\d[._]\d+", re.I)
@@ -99,6 +99,6 @@ def by_folders(root: Path, photos: list[Path]) -> tuple[list[Item], dict[str, li
             continue
         folder = way[people[0]] if people and people[0] < len(way) else ""
         parts = [PARTS[n.lower()] for n in path.relative_to(root).parts if n.lower() in PARTS]
-        subject = subject_in_name(path) or folder.casefold()
+        subject = subject_in_name(path) or fold(folder)
         items.append(Item(str(path), path, canonical(way[depth]), subject, "".join(parts[:1])))
     return items, {"in no label's folder": loose} if loose else {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from fer_ros.labels import canonical
+from fer_ros.labels import canonical, fold
 from fer_ros.media.datasets.folders import subject_in_name
 from fer_ros.media.datasets.item import PARTS, Item
 from fer_ros.media.tables import path_in, read_table
@@ -31,7 +31,7 @@ def read_listing(path: Path) -> list[Item] | None:
             if cells[column].lower() in (NO_VALUE if column != "subject" else ("",)):
                 raise ValueError(f"{path}, line {line}: the {column} is missing")
         picture = path_in(path, cells["path"])
-        subject = cells["subject"].casefold() if named else subject_in_name(picture)
+        subject = fold(cells["subject"]) if named else subject_in_name(picture)
         part = PARTS.get(cells.get("part", "").lower(), "")
         item = Item(str(picture), picture, canonical(cells["label"]), subject, part)
         # A picture listed twice would be in both the training and the test fold.
