@@ -1,6 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
-SOURCE ?= demo
+SOURCE = demo
 export SOURCE
 export ORT_DISABLE_TELEMETRY = 1
 # A sourced ROS installation would mix its libraries with those of the wheels.

@@ -5,18 +5,17 @@ from __future__ import annotations
 import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import dropwhile, groupby
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from fer_ros import Recognizer
-from fer_ros.labels import LABELS
+from fer_ros.labels import LABELS, UNKNOWN
 from fer_ros.media.datasets import open_dataset
 from fer_ros.media.video import read_video
 from fer_ros.observation import Face
-from fer_ros.temporal.steady import SETTLING
 
 CLEAR = 0.8  # the probability, in a photo, of an expression that counts as clear
 FADE_SECONDS = 0.2
@@ -26,18 +25,20 @@ def _changes(words: Sequence[str]) -> int:
     return max(0, len([*groupby(words)]) - 1)
 
 
-def label_changes(clips: Sequence[Path]) -> tuple[int, int]:
-    """Of each face's most probable label and of its steady one, from its first steady word on."""
-    winner = steady = 0
+def label_changes(clips: Sequence[Path]) -> tuple[int, int, int]:
+    """Of each face's most probable label; of its steady one; and faces that began as `unknown`."""
+    winner = steady = late = 0
     for clip in clips:
         recognizer, tracks = Recognizer(), defaultdict[int, list[Face]](list)
         for stamp_ns, frame in read_video(clip):
             for face in recognizer.process(frame, stamp_ns).faces:
-                if tracks[face.id] or face.reason != SETTLING:
-                    tracks[face.id].append(face)
-        winner += sum(_changes([face.likeliest for face in faces]) for faces in tracks.values())
-        steady += sum(_changes([face.expression for face in faces]) for faces in tracks.values())
-    return winner, steady
+                tracks[face.id].append(face)
+        for faces in tracks.values():
+            words = [face.expression for face in faces]
+            winner += _changes([face.likeliest for face in faces])
+            steady += _changes([*dropwhile(UNKNOWN.__eq__, words)])
+            late += words[0] == UNKNOWN
+    return winner, steady, late
 
 
 def clear_pairs(dataset: Path) -> Iterator[tuple[str, np.ndarray, np.ndarray, Face]]:
@@ -108,7 +109,8 @@ def main() -> None:
     parser.add_argument("--faces", type=Path, help="a data set with subjects and neutral pictures")
     args = parser.parse_args()
     if args.clips:
-        print("Label changes: {} of the winner, {} steady".format(*label_changes(args.clips)))
+        winner, steady, late = label_changes(args.clips)
+        print(f"Label changes: {winner} of the winner, {steady} steady; {late} began as unknown")
     if args.faces:
         pairs = [*clear_pairs(args.faces)]
         for rate in 10, 30, 60:

@@ -24,7 +24,7 @@
     # Below this probability the label is unknown.
     min_confidence: 0.45
     # A face of fewer pixels is unknown.
-    min_label_size: 28
+    min_label_size: 20
     # A face turned by more degrees is unknown.
     max_turn: 50.0
     # How long a clear expression must last.

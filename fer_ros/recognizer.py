@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 
@@ -26,7 +27,8 @@ class Recognizer:
     """Images are uint8 arrays, grey or BGR. One recognizer serves one stream, from one thread."""
 
     def __init__(self, settings: Settings | None = None) -> None:
-        self.configure(settings or Settings())
+        self.settings = settings or Settings()
+        self.configure(self.settings)
         self._tracker = Tracker()
         self._visits = Visits()
         self._start_ns: int | None = None
@@ -34,9 +36,14 @@ class Recognizer:
         self._shape: tuple[int, ...] = ()
 
     def configure(self, settings: Settings) -> None:
-        """Change the settings in mid-stream. After a ValueError the old ones still hold."""
-        self.classifier, self._finder = load_classifier(settings), Finder(settings)
-        self.settings = settings
+        """Change the settings in mid-stream. After a ValueError the old ones still hold.
+
+        The model file is read anew if it is another, or if the very same settings are given again.
+        """
+        finder, choice = Finder(settings), attrgetter("method", "model", "runtime", "prior_balance")
+        if settings == self.settings or choice(settings) != choice(self.settings):
+            self.classifier = load_classifier(settings)
+        self.settings, self._finder = settings, finder
 
     def process(self, image: np.ndarray, stamp_ns: int) -> Observation:
         """The next frame of the stream."""

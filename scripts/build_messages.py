@@ -12,6 +12,8 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
+import numpy
+
 from fer_ros.media.definitions import DEFINITIONS
 
 PREFIX = Path(sys.prefix)
@@ -39,11 +41,12 @@ MANIFEST = """\
 
 
 def point_wheels_at_this_python() -> None:
-    """The wheels' CMake files name the interpreter of the machine that built them."""
+    """The wheels' CMake files name the interpreter and the NumPy of the machine that built them."""
     builder = r"/opt/python/cp3\d+-cp3\d+"
     for path in (PREFIX / "share").rglob("*.cmake"):
         old = path.read_text()
-        new = re.sub(rf"{builder}/include/python3\.\d+", sysconfig.get_path("include"), old)
+        new = re.sub(rf"{builder}/lib/[\w./-]*/numpy/_core/include", numpy.get_include(), old)
+        new = re.sub(rf"{builder}/include/python3\.\d+", sysconfig.get_path("include"), new)
         new = re.sub(rf"{builder}/lib", str(PREFIX / "lib"), new)
         if new != old:
             path.write_text(new)

@@ -28,5 +28,5 @@ def test_a_signer_keeps_one_id_through_every_frame(shared_data, clip):
 
 def test_steady_labels_change_a_fifth_as_often_as_the_winner(shared_data):
     clips = [*shared_data.glob("clips/*.mkv"), *shared_data.glob("clips/*.gif")]
-    winner, steady = steadiness.label_changes(clips)
-    assert 5 * steady <= winner
+    winner, steady, _ = steadiness.label_changes(clips)
+    assert 5 * steady <= winner != 0

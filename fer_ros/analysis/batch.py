@@ -71,10 +71,10 @@ def _writer(output: Output, recording: Recording, job: Job) -> writers.Writer:
         return writers.JsonLines(output.path)
     if output.kind == "csv":
         return writers.FaceRows(output.path, load_classifier(job.settings).labels)
-    if output.kind == "episodes":
-        return writers.EpisodeRows(output.path)
     if recording.still:
         raise ValueError(f"photos have no time, so they make no {output.kind}: use JSONL or CSV")
+    if output.kind == "episodes":
+        return writers.EpisodeRows(output.path)
     if output.kind == "video":
         return writers.Video(output.path, job.clean, job.span.start)
     return writers.ResultBag(output.path)

@@ -7,10 +7,10 @@ from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN
 
 
 class IsFacePresent(WordListener):
-    """SUCCESS while there has been an addressee with a label for `hold_seconds`.
+    """SUCCESS while the word has been neither `nobody` nor `no_camera` for `hold_seconds`.
 
-    `unknown` is also the word for darkness and for passers-by, so it counts only with
-    `accept_unknown`.
+    `unknown` is also the word for passers-by and for darkness, in which nobody can be ruled out.
+    Without `accept_unknown` it takes an addressee with a label.
     """
 
     def __init__(
@@ -18,7 +18,7 @@ class IsFacePresent(WordListener):
         name: str = "Is a face present?",
         *,
         hold_seconds: float = 0.0,
-        accept_unknown: bool = False,
+        accept_unknown: bool = True,
         topic: str = EXPRESSION_TOPIC,
         max_age_seconds: float = MAX_AGE_SECONDS,
     ) -> None:

@@ -66,9 +66,10 @@ def build_tree(say: Callable[[str], None], settings: BehaviourSettings) -> Behav
     def unless(label: str) -> IsExpression:
         return IsExpression([other for other in (*LABELS, NOBODY) if other != label])
 
+    gone = IsExpression(NOBODY, hold_seconds=settings.absence_seconds)
     # By priority: the reaction, when it is due, and what makes it possible again.
     rules = [
-        ("greet", IsFacePresent(), IsExpression(NOBODY, hold_seconds=settings.absence_seconds)),
+        ("greet", IsFacePresent(accept_unknown=False), gone),
         ("back_off", IsExpression("angry", hold_seconds=settings.angry_seconds), unless("angry")),
         ("offer_help", IsExpression("sad", hold_seconds=settings.sad_seconds), unless("sad")),
         ("smile_back", IsExpression("happy", hold_seconds=settings.smile_seconds), unless("happy")),

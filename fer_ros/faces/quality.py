@@ -14,14 +14,15 @@ TOO_DARK = "too_dark"
 BLURRED = "blurred"
 
 MIN_FACE_LEVEL = 14.0
-MIN_SHARPNESS = 0.21
+MIN_SHARPNESS = 0.42
 MIN_SCENE_LEVEL = 28.0
 
 
 def sharpness(crop: np.ndarray) -> float:
     """Fine detail as a share of all contrast, so that neither light nor skin tone counts."""
-    inner = crop[8:44, 10:38]
-    detail = cv2.meanStdDev(cv2.Laplacian(inner, cv2.CV_16S))[1].item()
+    # At half size, where a sensor's noise no longer passes for detail.
+    inner = cv2.resize(crop[6:46, 8:40], (16, 20), interpolation=cv2.INTER_AREA)
+    detail = cv2.meanStdDev(cv2.Laplacian(inner, cv2.CV_16S)[1:-1, 1:-1])[1].item()
     return detail / (cv2.meanStdDev(inner)[1].item() + 1e-3)
 
 

@@ -21,6 +21,7 @@ REACH = 1.2  # crop sizes between where a face is expected and where it may turn
 SPRINT = 12.0  # crop sizes a second (2 m/s), added to the reach while the loss is fresh
 MAX_REACH = 3.0
 OVERLAP = 0.8  # crop sizes between the centres of faces that hide each other
+CERTAIN_LOGIT = 9.0  # only a whole face gets this from both networks together
 MAX_GROWTH = math.log(1.8)
 LOOK_WEIGHT = 3.0  # two people's looks differ by about 0.5, so this is worth 1.5 crop sizes
 
@@ -116,12 +117,13 @@ class Tracker:
                     for other, place in expected.items()
                 )
                 track.advance(reading, looks[index], now, crowded)
-        # A face that comes out from behind something first shows as a smaller one.
+        # A face that comes out from behind something first shows as a smaller, doubtful one.
         hidden = [place for track, place in expected.items() if not track.in_view]
         self.tracks += [
             Track(next(self._ids), reading, now, looks[index])
             for index, reading in unclaimed.items()
-            if all(place.distance(reading.placement) > OVERLAP for place in hidden)
+            if reading.face_logit > CERTAIN_LOGIT
+            or all(place.distance(reading.placement) > OVERLAP for place in hidden)
         ]
 
 

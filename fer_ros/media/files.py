@@ -33,10 +33,14 @@ def check_outputs(
     if repeated:
         raise ValueError(f"two outputs would both be {repeated[0]}")
     existing = [path for path in inputs if path.exists()]
-    for output in filter(Path.exists, outputs):
+    bags = {path.resolve() for path in existing if is_bag(path)}
+    for output in outputs:
+        if output.resolve().parent in bags and is_bag(output):
+            raise ValueError(f"{output} is an input's own file, or would pass for one")
+        if not output.exists():
+            continue
         for path in existing:
-            inside = output.resolve().is_relative_to(path.resolve()) and is_bag(path)
-            if inside or output.samefile(path) or path.resolve().is_relative_to(output.resolve()):
+            if output.samefile(path) or path.resolve().is_relative_to(output.resolve()):
                 raise ValueError(f"{output} is an input, or holds one, so it is never replaced")
         if not output.is_file():
             raise ValueError(f"{output} exists and is not a file, so it is not replaced")

@@ -67,7 +67,13 @@ class Film(Recording):
         self._frames, self.length = frames, length
 
     def shots(self) -> Iterator[Shot]:
-        return (_shot(stamp_ns, bgr, self.name) for stamp_ns, bgr in self._frames())
+        count = 0
+        for stamp_ns, bgr in self._frames():
+            count += 1
+            yield _shot(stamp_ns, bgr, self.name)
+        # A container's count is often an estimate from the duration.
+        if self.length and count < 0.9 * self.length - 2:
+            self.warnings.append(f"only {count} of about {self.length} frames could be read")
 
 
 class Photos(Recording):

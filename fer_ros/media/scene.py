@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import importlib.resources
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -37,14 +36,12 @@ FACES = {"collins": (224, 120, 100), "hopper": (265, 230, 192)}  # x, y and size
 @functools.cache
 def portrait(name: str) -> np.ndarray:
     """Eileen Collins (NASA) or Grace Hopper (US Navy), 2.2 x 3 face sizes, the face 1.2 down."""
-    if name == "collins":
-        path = str(importlib.resources.files("skimage") / "data/astronaut.png")
-    else:
-        from matplotlib import cbook
+    from matplotlib import cbook, image
+    from skimage import data
 
-        path = cbook.get_sample_data("grace_hopper.jpg", False)
-    x, y, size = FACES[name]
-    photo = np.asarray(cv2.imread(str(path)))
+    hopper = cbook.get_sample_data("grace_hopper.jpg", False)
+    rgb = data.astronaut() if name == "collins" else image.imread(hopper)
+    photo, (x, y, size) = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), FACES[name]
     return photo[y - int(1.2 * size) :, x - int(1.1 * size) : x + int(1.1 * size)][: 3 * size]
 
 

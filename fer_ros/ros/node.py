@@ -37,8 +37,7 @@ class FerNode(LifecycleNode):
 
     def __init__(self, arguments: Sequence[str] = (), **options: Any) -> None:
         super().__init__("fer", cli_args=[*arguments], use_global_arguments=False, **options)
-        self._parameters_table = Parameters(self, NodeSettings, arguments, self._reconfigure)
-        settings = self._parameters_table.values
+        settings = Parameters(self, NodeSettings, arguments, self._reconfigure).values
         _check_installed(settings)
         self._recognizer = Recognizer(settings)
         self._camera = Camera(self, settings, self._process)
@@ -55,13 +54,13 @@ class FerNode(LifecycleNode):
         self._ticks = itertools.count(1)
         # The wall's time, since a paused simulation must not silence the node.
         self.create_timer(TICK_SECONDS, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self._switch_ros4hri(settings.ros4hri)
         if settings.autostart:
             self.trigger_configure()
             self.trigger_activate()
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         self._active = True
-        self._switch_ros4hri(self._parameters_table.values.ros4hri)
         self._connect()
         self.get_logger().info(
             f"Waiting for images on {self.resolve_topic_name('image')}, "
@@ -79,7 +78,6 @@ class FerNode(LifecycleNode):
         """Say that everyone has left, let go of the camera and forget all faces."""
         if self._active:
             self._end_stream()
-            self._switch_ros4hri(False)
             self._camera.close()
             self._calibration.close()
             self._active = False
@@ -88,7 +86,7 @@ class FerNode(LifecycleNode):
         _check_installed(settings)
         self._recognizer.configure(settings)
         self._camera.settings = settings
-        self._switch_ros4hri(self._active and settings.ros4hri)
+        self._switch_ros4hri(settings.ros4hri)
 
     def _switch_ros4hri(self, wanted: bool) -> None:
         if wanted and self._ros4hri is None:

@@ -16,6 +16,7 @@ CLEAR_LEAD = 0.2  # the lead over UNKNOWN that counts in full
 RIVAL_LEAD = 0.4  # and over another label, beyond the margin: one's gain is the other's loss
 MAX_STEP_SECONDS = 0.25  # one frame never stands for longer
 CONFIDENCE_SECONDS = 0.3
+OBVIOUS = 0.9
 
 
 class SteadyLabel:
@@ -32,12 +33,13 @@ class SteadyLabel:
         self.confidence = 0.0
         self._evidence: dict[str, float] = {}
         self._age_seconds = 0.0
+        self._new = True
 
     def update(
         self, probabilities: Mapping[str, float], flaw: str, elapsed: float, settings: Settings
     ) -> None:
         """Take in a frame that stands for `elapsed` seconds; a `flaw` is why it cannot be read."""
-        step = min(elapsed, MAX_STEP_SECONDS)
+        step, first, self._new = min(elapsed, MAX_STEP_SECONDS), self._new, False
         self._age_seconds += elapsed
         floor = 1.0 if flaw else settings.min_confidence
         votes = {**(dict.fromkeys(probabilities, 0.0) if flaw else probabilities), UNKNOWN: floor}
@@ -53,7 +55,10 @@ class SteadyLabel:
             self._evidence[label] = min(max(gathered, 0.0), settings.onset_seconds + step)
         best = max(votes, key=lambda label: (self._evidence[label], votes[label]))
         held = self.label == UNKNOWN or self._age_seconds >= settings.hold_seconds
-        if best != self.label and held and self._evidence[best] >= settings.onset_seconds:
+        # A face's first frame has no label to protect, but it may be caught in mid-syllable.
+        obvious = first and votes[best] >= OBVIOUS and best != "surprised"
+        proven = obvious or self._evidence[best] >= settings.onset_seconds
+        if best != self.label and held and proven:
             self.label, self.confidence = best, votes[best]
             self._evidence, self._age_seconds = {}, 0.0
             self.reason = AMBIGUOUS

@@ -40,10 +40,10 @@ def test_each_format_tells_the_same_story_and_two_runs_are_identical(fer, bag, t
     frames = lines(tmp_path / "r.jsonl")
     assert [frame["stamp_ns"] for frame in frames] == [stamp for stamp, _ in FILM]
     labels = [frame["faces"][0]["expression"] for frame in frames]
-    assert in_turn(labels) == ["unknown", "happy"]
+    assert in_turn(labels) == ["happy"]
     assert [row["expression"] for row in rows(tmp_path / "r.csv")] == labels
     assert [(r["expression"], int(r["frames"])) for r in rows(tmp_path / "e.csv")] == [
-        (label, labels.count(label)) for label in ("unknown", "happy")
+        (label, labels.count(label)) for label in ["happy"]
     ]
     with AnyReader([tmp_path / "r.mcap"]) as reader:
         heard = [(c.topic, reader.deserialize(data, c.msgtype)) for c, _, data in reader.messages()]

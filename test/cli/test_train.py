@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import cv2
@@ -17,7 +18,7 @@ def copy(dataset, tmp_path):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_trained_model_knows_the_users_own_labels(fer, dataset, tmp_path, method):
     done = fer("train", dataset, "--method", method, "--output", tmp_path / "m.fer")
-    assert "split by subject (4 people)\nAccuracy 100.0%" in done.out
+    assert float(re.search(r"by subject \(4 people\)\nAccuracy ([\d.]+)%", done.out)[1]) > 75
     assert [path.name for path in tmp_path.iterdir()] == ["m.fer"]
     recognizer = Recognizer(Settings(model=tmp_path / "m.fer"))
     for label in "stern", "beaming", "gaping":

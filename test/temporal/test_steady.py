@@ -36,10 +36,10 @@ def test_flicker_between_two_labels_changes_nothing(rate):
     random = np.random.default_rng(0)
 
     def noisy(t):
-        share = 0.9 if t < 0.5 else random.uniform(0.3, 0.7)
+        share = 0.95 if t < 0.5 else random.uniform(0.3, 0.7)
         return chances(neutral=share, sad=0.99 - share)
 
-    assert in_turn(follow(noisy, 20, rate)[0]) == ["unknown", "neutral"]
+    assert in_turn(follow(noisy, 20, rate)[0]) == ["neutral"]
 
 
 @RATES
