@@ -149,7 +149,7 @@ class Finder:
 
 def _joint_logit(detector: float, face_network: float) -> float:
     """A logistic regression on the training scenes: together they are right more often."""
-    return 1.14 * detector + 0.9 * face_network - 1.6
+    return detector + face_network - 1.0
 
 
 def _is_print(reading: Reading, others: Sequence[Reading]) -> bool:
