@@ -58,7 +58,7 @@ def main() -> None:
 
     right, confidence, turn, _ = measure(shrunk, 48)
     for name, values, edges in (
-        ("confidence", confidence, (0, 0.35, 0.45, 0.55, 0.7, 0.85, 1.01)),
+        ("confidence", confidence, (0, 0.4, 0.5, 0.6, 0.7, 0.85, 1.01)),
         ("turn", turn, (0, 15, 30, 40, 50, 90)),
     ):
         bins = {f"{a} to {b}": (a <= values) & (values < b) for a, b in pairwise(edges)}

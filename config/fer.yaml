@@ -22,7 +22,7 @@
     # Embedded cnn: 0 expects mostly neutral and happy; 1, all labels alike.
     prior_balance: 0.3
     # Below this probability the label is unknown.
-    min_confidence: 0.45
+    min_confidence: 0.5
     # A face of fewer pixels is unknown.
     min_label_size: 20
     # A face turned by more degrees is unknown.

@@ -52,7 +52,7 @@ class Settings(Options):
     prior_balance: float = option(
         0.3, "Embedded cnn: 0 expects mostly neutral and happy; 1, all labels alike.", (0.0, 1.0)
     )
-    min_confidence: float = option(0.45, "Below this probability the label is unknown.", (0.0, 1.0))
+    min_confidence: float = option(0.5, "Below this probability the label is unknown.", (0.0, 1.0))
     min_label_size: int = option(20, "A face of fewer pixels is unknown.", (0, 4000))
     max_turn: float = option(50.0, "A face turned by more degrees is unknown.", (0.0, 90.0))
     onset_seconds: float = option(0.18, "How long a clear expression must last.", (0.0, 10.0))

@@ -21,6 +21,8 @@ REACH = 1.2  # crop sizes between where a face is expected and where it may turn
 SPRINT = 12.0  # crop sizes a second (2 m/s), added to the reach while the loss is fresh
 MAX_REACH = 3.0
 OVERLAP = 0.8  # crop sizes between the centres of faces that hide each other
+TRUSTED_LOGIT = 4.0
+PROBATION_SECONDS = 0.15
 CERTAIN_LOGIT = 9.0  # only a whole face gets this from both networks together
 MAX_GROWTH = math.log(1.8)
 LOOK_WEIGHT = 3.0  # two people's looks differ by about 0.5, so this is worth 1.5 crop sizes
@@ -31,12 +33,18 @@ def _look(reading: Reading) -> np.ndarray:
     return standardise(average_blocks(reading.crop, 4, 12)).ravel() / 12
 
 
+def _probation(reading: Reading) -> float:
+    """An ear or a hand can pass for a face in one frame, but seldom keeps it up."""
+    return PROBATION_SECONDS if reading.face_logit < TRUSTED_LOGIT else 0.0
+
+
 @dataclass(eq=False)
 class Track:
     id: int
     reading: Reading
     seen_seconds: float
     look: np.ndarray
+    trusted_seconds: float  # from when it is reported, if it has been in view all along
     velocity: complex = 0j  # pixels a second
     in_view: bool = True
 
@@ -69,17 +77,18 @@ class Track:
 class Tracker:
     def __init__(self) -> None:
         self.tracks: list[Track] = []
+        self._tracks: list[Track] = []  # also those on probation
         self._ids = itertools.count(1)
         self._scanned_seconds = -math.inf
 
     def clear(self) -> None:
-        self.tracks = []
+        self.tracks, self._tracks = [], []
         self._scanned_seconds = -math.inf
 
     def update(self, image: np.ndarray, now: float, finder: Finder, settings: Settings) -> None:
         """Afterwards `tracks` holds everyone whose visit goes on, in view or not."""
-        self.tracks = [track for track in self.tracks if _goes_on(track, image, now, settings)]
-        recent = [t for t in self.tracks if t.in_view or now - t.seen_seconds <= COAST_SECONDS]
+        self._tracks = [track for track in self._tracks if _goes_on(track, image, now, settings)]
+        recent = [t for t in self._tracks if t.in_view or now - t.seen_seconds <= COAST_SECONDS]
         readings = finder.follow(image, [track.expected(now) for track in recent])
         just_lost = len(readings) < sum(track.in_view for track in recent)
         # The millisecond keeps rounding in the stamps from putting a scan off by a frame.
@@ -89,6 +98,8 @@ class Tracker:
         if len(readings) > settings.max_faces:
             readings.sort(key=lambda reading: -reading.placement.size)
         self._assign(readings[: settings.max_faces], now)
+        self.tracks = [t for t in self._tracks if t.seen_seconds >= t.trusted_seconds]
+        self._tracks = [t for t in self._tracks if t.in_view or t in self.tracks]
 
     def _assign(self, readings: list[Reading], now: float) -> None:
         looks = [_look(reading) for reading in readings]
@@ -99,15 +110,15 @@ class Tracker:
                 index,
                 track,
             )
-            for track in self.tracks
+            for track in self._tracks
             for index, reading in enumerate(readings)
             if (mismatch := track.mismatch(reading, now)) < math.inf
         )
         expected = {
-            t: t.expected(now) for t in self.tracks if now - t.seen_seconds <= COAST_SECONDS
+            t: t.expected(now) for t in self._tracks if now - t.seen_seconds <= COAST_SECONDS
         }
         unclaimed = dict(enumerate(readings))
-        for track in self.tracks:
+        for track in self._tracks:
             track.in_view = False
         for *_, index, track in pairs:
             if index in unclaimed and not track.in_view:
@@ -119,8 +130,8 @@ class Tracker:
                 track.advance(reading, looks[index], now, crowded)
         # A face that comes out from behind something first shows as a smaller, doubtful one.
         hidden = [place for track, place in expected.items() if not track.in_view]
-        self.tracks += [
-            Track(next(self._ids), reading, now, looks[index])
+        self._tracks += [
+            Track(next(self._ids), reading, now, looks[index], now + _probation(reading))
             for index, reading in unclaimed.items()
             if reading.face_logit > CERTAIN_LOGIT
             or all(place.distance(reading.placement) > OVERLAP for place in hidden)
