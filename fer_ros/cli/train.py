@@ -10,13 +10,16 @@ from fer_ros import __version__, learning
 from fer_ros.cli.dataset import add_dataset_flags, find_faces, read_items
 from fer_ros.cli.options import add_options, given
 from fer_ros.evaluation import protocols, text
+from fer_ros.evaluation.protocols import Score
 from fer_ros.learning.examples import Example, fingerprints
 from fer_ros.media.datasets.item import TEST, TRAIN, VALID
 from fer_ros.media.files import staged
 from fer_ros.methods import from_model, model_file
+from fer_ros.methods.model_file import Model
 from fer_ros.settings import METHODS, Settings, TrainingSettings
 
 HELD_OUT_FOLDS = 5
+MAX_CROSS_VALIDATED = 2000  # one fold of a small set is too few people to go by
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,34 +36,40 @@ def run(args: argparse.Namespace) -> None:
     if args.output.exists() and not model_file.is_model(args.output):
         raise ValueError(f"{args.output} exists and is not a model file, so it is not replaced")
     with staged(args.output) as draft:
-        items = read_items(args.dataset, args)
-        parts = {item.part for item in items}
-        held_part = next((part for part in (VALID, TEST) if {TRAIN, part} <= parts), None)
-        if held_part and not args.by:
-            examples = find_faces(
-                [i for i in items if i.part in (TRAIN, held_part)], Settings(), args
-            )
-            train, test = ([e for e in examples if e.item.part == p] for p in (TRAIN, held_part))
-            final, protocol = train, f"the set's own {held_part} part, {_sharing(train, test)}"
-            learning.check_enough(train)
-        else:
-            final = find_faces(items, Settings(), args)
-            learning.check_enough(final)
-            by = protocols.choose_split(final, args.by)
-            train, test = protocols.folds_of(final, by, HELD_OUT_FOLDS, seed=0)[0]
-            protocol = f"held out, {protocols.describe_split(final, by)}"
-
-        print(f"Training {args.method} on {len(train)} pictures", flush=True)
-        model = learning.fit(args.method, train, settings)
-        score = protocols.score(from_model(model, Settings()), test, protocol)
-        if final is not train:
-            print(f"Training it again on all {len(final)}", flush=True)
-            model = learning.fit(args.method, final, settings)
+        model, trained_on, score = _train(args, settings)
         notes = {**model.notes, "fer_ros": __version__, "held_out": text.headline(score)}
-        arrays = {**model.arrays, "trained_on": fingerprints(final)}
+        arrays = {**model.arrays, "trained_on": fingerprints(trained_on)}
         draft.write_bytes(model_file.encode(replace(model, arrays=arrays, notes=notes)))
     print(f"Wrote {args.output} ({args.output.stat().st_size / 1e6:.1f} MB)\n")
     print(text.headline(score))
+
+
+def _train(
+    args: argparse.Namespace, settings: TrainingSettings
+) -> tuple[Model, list[Example], Score]:
+    def fit(examples: list[Example]) -> Model:
+        print(f"Training {args.method} on {len(examples)} pictures", flush=True)
+        return learning.fit(args.method, examples, settings)
+
+    items = read_items(args.dataset, args)
+    parts = {item.part for item in items}
+    held_part = next((part for part in (VALID, TEST) if {TRAIN, part} <= parts), None)
+    if held_part and not args.by:
+        examples = find_faces([i for i in items if i.part in (TRAIN, held_part)], Settings(), args)
+        train, test = ([e for e in examples if e.item.part == p] for p in (TRAIN, held_part))
+        learning.check_enough(train)
+        model, protocol = fit(train), f"the set's own {held_part} part, {_sharing(train, test)}"
+        return model, train, protocols.score(from_model(model, Settings()), test, protocol)
+    examples = find_faces(items, Settings(), args)
+    learning.check_enough(examples)
+    by = protocols.choose_split(examples, args.by)
+    if len(examples) <= MAX_CROSS_VALIDATED:
+        score = protocols.CrossValidation(by, HELD_OUT_FOLDS).run(args.method, examples, settings)
+    else:
+        train, test = protocols.folds_of(examples, by, HELD_OUT_FOLDS, seed=0)[0]
+        protocol = f"held out, {protocols.describe_split(examples, by)}"
+        score = protocols.score(from_model(fit(train), Settings()), test, protocol)
+    return fit(examples), examples, score
 
 
 def _sharing(train: list[Example], test: list[Example]) -> str:
