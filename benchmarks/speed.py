@@ -67,6 +67,7 @@ def time_analyze(frames: list[np.ndarray], suffix: str, jpeg: bool, seconds: int
     """Of the whole command, with its start."""
     with tempfile.TemporaryDirectory() as folder:
         write_bag(bag := Path(folder, f"in{suffix}"), frames, seconds, jpeg)
+        os.sync()
         # A child's ru_maxrss starts from its parent's, so it reports its own peak.
         code = "from fer_ros.cli import main; main(); print(open('/proc/self/status').read())"
         command = [sys.executable, "-c", code, "analyze", str(bag), f"--output={folder}/r.jsonl"]

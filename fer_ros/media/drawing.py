@@ -21,9 +21,9 @@ def annotate(bgr: np.ndarray, seen: Observation) -> np.ndarray:
         colour = ADDRESSEE if face is seen.addressee else OTHER
         x, y, width, height = map(round, face.box)
         cv2.rectangle(canvas, (x, y), (x + width, y + height), colour, round(3 * scale))
-        if face.size > 60:
+        if face.size > 80:
             for point in face.landmarks.round().astype(int).tolist():
-                cv2.circle(canvas, point, int(face.size / 150), colour, -1, cv2.LINE_AA)
+                cv2.circle(canvas, point, 1 + int(face.size / 400), colour, -1, cv2.LINE_AA)
         detail = face.reason.replace("_", " ") or f"{face.confidence:.0%}"
         _caption(canvas, f"{face.id}: {face.expression} ({detail})", x, y, scale, colour)
     _caption(canvas, seen.expression, 0, 0, 1.3 * scale, PAPER)

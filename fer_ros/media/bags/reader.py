@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import re
 import shutil
 import tempfile
@@ -20,6 +21,7 @@ from fer_ros.media.bags.types import typestore
 from fer_ros.media.kinds import bag_files
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+HUGE_BYTES, RELEASE_BYTES = 2**31, 2**28
 
 Topics = Counter[tuple[str, str]]  # messages, by topic and type
 
@@ -46,7 +48,8 @@ class Bag:
     def records(self, topics: Collection[str]) -> Iterator[Record]:
         """In the order of recording, as CDR whatever the bag's own format."""
         for path, reader in self._files:
-            for record in self._until_damage(path, _records(path, reader, topics)):
+            records = _uncached(path, _records(path, reader, topics))
+            for record in self._until_damage(path, records):
                 if record.data[:4] == ZSTD_MAGIC:
                     unpacked = zstandard.ZstdDecompressor().decompressobj().decompress(record.data)
                     record = record._replace(data=unpacked)
@@ -103,6 +106,18 @@ def _records(path: Path, reader: Any, topics: Collection[str]) -> Iterator[Recor
     elif connections := [each for each in reader.connections if each.topic in topics]:
         for connection, recorded_ns, data in reader.messages(connections):
             yield Record(connection.topic, connection.msgtype, recorded_ns, data)
+
+
+def _uncached(path: Path, records: Iterator[Record]) -> Iterator[Record]:
+    """Keep a huge file out of the page cache: filling it costs as much as all the analysis."""
+    huge, unreleased = hasattr(os, "posix_fadvise") and path.stat().st_size > HUGE_BYTES, 0
+    with path.open("rb") as file:
+        for record in records:
+            yield record
+            unreleased += len(record.data)
+            if huge and unreleased > RELEASE_BYTES:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+                unreleased = 0
 
 
 def _numbered(path: Path) -> list[int | str]:
