@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fer_ros.media import scene
-from fer_ros.media.kinds import VIDEO_SUFFIXES, is_bag
+from fer_ros.media.kinds import VIDEO_SUFFIXES, bag_files, is_bag
 from fer_ros.media.photos import SUFFIXES, photos_below
 from fer_ros.media.recording import Film, Photos, Recording, Shot
 from fer_ros.media.video import count_frames, read_video, read_webcam
@@ -23,7 +23,7 @@ def open_recording(path: Path, topic: str | None = None) -> Recording:
     """A folder that is not a bag stands for the photos below it."""
     if not path.exists():
         raise ValueError(f"there is no file or folder {path}")
-    if is_bag(path):
+    if is_bag(path) or (path.is_dir() and bag_files(path) and not photos_below(path)):
         from fer_ros.media.bags.recording import BagRecording
 
         return BagRecording(path, topic)
