@@ -30,6 +30,8 @@ def read_pictures(folders: list[Path], side: int) -> Iterator[np.ndarray]:
         for path in sorted(folder.rglob("*"))
         if path.suffix.lower() in (".jpg", ".jpeg", ".png")
     }
+    for folder in set(folders) - {folder for folder, _ in paths}:
+        raise ValueError(f"there is no JPEG or PNG picture below {folder}")
     for path in tqdm(paths.values(), mininterval=20):
         bgr = cv2.imread(str(path))
         if bgr is None:
