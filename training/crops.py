@@ -118,7 +118,7 @@ class Crops:
 
     def _background(self) -> tuple[np.ndarray, np.ndarray, bool]:
         random = self._random
-        if random.random() < 0.75:
+        if self.mistakes and random.random() < 0.75:
             hard = self.ghosts and random.random() < 0.5
             scene, placement = random.choice(self.ghosts if hard else self.mistakes)
             placement = self._jitter(placement, 0.05)
