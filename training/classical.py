@@ -14,8 +14,8 @@ from fer_ros.learning.examples import Example, gather
 from fer_ros.media.datasets import Item
 from fer_ros.methods import model_file
 from fer_ros.settings import Settings, TrainingSettings
-from training.crops import soft_labels
 from training.ferplus import read_split
+from training.subjects import soft_labels
 
 # Nearly every picture becomes a support vector, so their number sets the file's size and speed.
 PER_LABEL = 900

@@ -15,73 +15,46 @@ from fer_ros.faces.landmarks import MIRRORED
 from fer_ros.faces.placement import Placement, cut
 from fer_ros.faces.shape import MEAN_FACE, align
 from fer_ros.labels import LABELS
+from fer_ros.teaching.clay import CANVAS
+from fer_ros.teaching.posing import pose
 from training.camera import degrade, log_uniform
 from training.corpus import Picture
-from training.ferplus import WHOLE_PICTURE, Split
+from training.ferplus import WHOLE_PICTURE
 from training.patches import Mistake, is_background, spots
+from training.subjects import Subject
 
-EXPRESSIVE, PLAIN, BACKGROUND = 80, 30, 18  # crops of each kind in a batch
-MIXED = 32  # of the expressive ones, blended in pairs
-FER2013_VOTES = 3  # the challenge's own labels hold more fear and disgust than the votes
+VOTED, POSED, PLAIN, BACKGROUND = 64, 20, 30, 14  # crops of each kind in a batch
+MIXED = 20  # of the voted ones, blended in pairs
+POSES = dict(zip(LABELS, (5, 1, 3.5, 5.5, 1, 2.5, 3.5), strict=True))  # how often each is drawn
+POSE_SHARE = 0.8  # of a posed face's label; the rest is that of the face at rest
 
-
-class Subject(NamedTuple):
-    grey: np.ndarray
-    placement: Placement
-    landmarks: np.ndarray | None  # 68 complex pixels
+Row = tuple[np.ndarray, np.ndarray, bool, np.ndarray]
 
 
 class Batch(NamedTuple):
-    """Rows: EXPRESSIVE, of which the first MIXED are blends, then PLAIN, then BACKGROUND."""
+    """Rows: VOTED, of which the first MIXED are blends, then POSED, PLAIN and BACKGROUND."""
 
     crops: np.ndarray
     offsets: np.ndarray  # N x 68 x 2 from the mean face; without landmarks, of a mean face
     has_landmarks: np.ndarray
-    expressions: np.ndarray  # EXPRESSIVE x labels; a row sums to its share of usable votes
-
-
-def subject(picture: Picture, index: int) -> Subject:
-    points = picture.landmarks[index]
-    if points is None:
-        x, y, width, height, _ = picture.boxes[index].tolist()
-        box = Placement(complex(x + width / 2, y + height / 2), (width * height) ** 0.5)
-        return Subject(picture.grey, box, None)
-    landmarks = points[:, 0] + 1j * points[:, 1]
-    return Subject(picture.grey, align(landmarks), landmarks)
-
-
-def soft_labels(split: Split) -> np.ndarray:
-    votes = split.votes[:, : len(LABELS)] + FER2013_VOTES * np.eye(len(LABELS))[split.fer2013]
-    usable = split.votes[:, : len(LABELS)].sum(1, keepdims=True) / 10
-    return (usable * votes / votes.sum(1, keepdims=True)).astype(np.float32)
+    expressions: np.ndarray  # N x labels; a row sums to its weight
 
 
 class Crops:
     def __init__(
         self,
-        ferplus: list[Picture],
-        labels: np.ndarray,
-        portraits: list[Picture],
+        voted: list[Subject],
+        portraits: list[Subject],
+        in_scenes: list[Subject],
         scenes: list[Picture],
     ) -> None:
         self._random = Random()
-        self._labels, self._scenes = labels, scenes
+        self._voted, self._portraits, self._in_scenes = voted, portraits, in_scenes
+        self._resting = [face for face in voted + portraits if face.is_resting()]
+        self._scenes = scenes
         self.mistakes: list[Mistake] = []  # the detector's
         self.ghosts: list[Mistake] = []  # those of them that the face network has believed
-        self._ferplus = [
-            Subject(picture.grey, WHOLE_PICTURE, None) if index is None else subject(picture, index)
-            for picture in ferplus
-            for index in [picture.largest_face()]
-        ]
-        self._portraits, self._in_scenes = (
-            [
-                subject(picture, index)
-                for picture in pictures
-                for index in picture.sure_faces()
-                if picture.boxes[index, 3] >= 18
-            ]
-            for pictures in (portraits, scenes)
-        )
+        labels = np.array([face.expression for face in voted])
         self.prior = labels.sum(0) / labels.sum()
         weights = labels @ self.prior**-0.4  # rare expressions are drawn more often
         self._cumulative = list(accumulate(weights.tolist()))
@@ -89,17 +62,17 @@ class Crops:
 
     def batch(self) -> Batch:
         random = self._random
-        drawn = random.choices(range(len(self._labels)), cum_weights=self._cumulative, k=EXPRESSIVE)
-        rows = [self._expressive(self._ferplus[index]) for index in drawn]
+        drawn = random.choices(self._voted, cum_weights=self._cumulative, k=VOTED)
+        rows = [self._as_voted(face) for face in drawn]
+        rows += [self._posed(name) for name in random.choices([*POSES], [*POSES.values()], k=POSED)]
         rows += [self._plain() for _ in range(PLAIN)]
         rows += [self._background() for _ in range(BACKGROUND)]
-        crops, offsets, has_landmarks = (np.array(column) for column in zip(*rows, strict=True))
-        expressions = self._labels[drawn]
+        batch = Batch(*(np.array(column) for column in zip(*rows, strict=True)))
         shares = np.array([random.betavariate(0.8, 0.8) for _ in range(MIXED)], np.float32)
-        for array in crops, expressions:
+        for array in batch.crops, batch.expressions:
             share = shares.reshape(-1, *[1] * (array.ndim - 1))
             array[:MIXED] = share * array[:MIXED] + (1 - share) * np.roll(array[:MIXED], 1, 0)
-        return Batch(crops, offsets, has_landmarks, expressions)
+        return batch
 
     def _jitter(self, placement: Placement, amount: float) -> Placement:
         gauss = self._random.gauss
@@ -107,16 +80,28 @@ class Crops:
         turn = cmath.exp(complex(gauss(0, 1.5 * amount), gauss(0, 2.5 * amount)))
         return Placement(placement.centre + shift * placement.axis, placement.axis * turn)
 
-    def _expressive(self, face: Subject) -> tuple[np.ndarray, np.ndarray, bool]:
+    def _as_voted(self, face: Subject) -> Row:
         aligned = face.landmarks is not None and self._random.random() < 0.6
-        return self._cut(face, self._jitter(face.placement if aligned else WHOLE_PICTURE, 0.045))
+        return self._cut(face, self._jitter(face.placement if aligned else WHOLE_PICTURE, 0.04))
 
-    def _plain(self) -> tuple[np.ndarray, np.ndarray, bool]:
+    def _posed(self, label: str) -> Row:
+        face = self._random.choice(self._resting)
+        assert face.landmarks is not None
+        strength = self._random.uniform(0.6, 1.25)
+        grey, landmarks = pose(
+            face.grey, face.placement, face.landmarks, label, strength, self._random
+        )
+        expression = (1 - POSE_SHARE) * face.expression / face.expression.sum()
+        expression[LABELS.index(label)] += POSE_SHARE
+        posed = Subject(grey, align(landmarks), landmarks, expression)
+        return self._cut(posed, self._jitter(CANVAS, 0.035), occlusion=0.1)
+
+    def _plain(self) -> Row:
         random = self._random
-        face = random.choice(self._portraits if random.random() < 0.6 else self._in_scenes)
-        return self._cut(face, self._jitter(face.placement, random.choice([0.04, 0.09, 0.13])))
+        face = random.choice(self._portraits if random.random() < 0.65 else self._in_scenes)
+        return self._cut(face, self._jitter(face.placement, random.choice([0.03, 0.07, 0.13])))
 
-    def _background(self) -> tuple[np.ndarray, np.ndarray, bool]:
+    def _background(self) -> Row:
         random = self._random
         if self.mistakes and random.random() < 0.75:
             hard = self.ghosts and random.random() < 0.5
@@ -141,7 +126,7 @@ class Crops:
             if is_background(scene, Placement(centre, size)):
                 return scene, self._jitter(Placement(centre, size), 0.03)
 
-    def _cut(self, face: Subject, placement: Placement) -> tuple[np.ndarray, np.ndarray, bool]:
+    def _cut(self, face: Subject, placement: Placement, occlusion: float = 0.3) -> Row:
         random = self._random
         border = cv2.BORDER_REPLICATE if random.random() < 0.7 else cv2.BORDER_REFLECT
         crop = cut(face.grey, placement, CROP_SIDE, border)
@@ -151,10 +136,11 @@ class Crops:
         )
         if random.random() < 0.5:
             crop, points = cv2.flip(crop, 1), -points[MIRRORED].conjugate()
-        if random.random() < 0.35:
+        if random.random() < occlusion:
             self._occlude(crop)
         offsets = ((points - MEAN_FACE) / OFFSET_UNIT).astype(np.complex64).view(np.float32)
-        return standardise(degrade(crop, random, 0.15)), offsets.reshape(68, 2), known is not None
+        crop = standardise(degrade(crop, random, 0.15))
+        return crop, offsets.reshape(68, 2), known is not None, face.expression
 
     def _occlude(self, crop: np.ndarray) -> None:
         random = self._random

@@ -13,11 +13,11 @@ from torch.nn import functional
 from fer_ros.faces.detector import Detector
 from training import corpus, loop
 from training.corpus import Picture
-from training.networks import DetectorNetwork, export
+from training.networks import DetectorNetwork, export, start_from
 from training.patches import IGNORED, SIDE, Mistake, Patches, is_background
 
 BATCH = 96
-MINING_ROUNDS = (3, 7, 11, 15)
+MINING_ROUNDS = (4, 9, 14)
 
 
 def find_mistakes(weights: Path, scenes: list[Picture]) -> list[Mistake]:
@@ -42,7 +42,7 @@ def cell_losses(cells: Tensor, target: Tensor) -> Tensor:
 
 
 def main() -> None:
-    args = loop.arguments(__doc__, steps=32_000).parse_args()
+    args = loop.arguments(__doc__, steps=32_000, rate=6e-3).parse_args()
     scenes = corpus.load(args.run, "scenes")
     patches = Patches(scenes, corpus.load(args.run, "portraits"))
     weights = args.run / "detector.onnx"
@@ -52,11 +52,13 @@ def main() -> None:
         cells = network(loop.to_tensor(pictures))
         return cell_losses(cells, torch.from_numpy(target).to(loop.DEVICE))
 
-    rounds = loop.optimise(
-        DetectorNetwork(), losses, args.run / "detector.pt", args.steps, 6e-3, 0.02
-    )
-    for number, network in rounds:
-        export(copy.deepcopy(network), weights, SIDE, {2: "height", 3: "width"})
+    network = DetectorNetwork()
+    if args.start:
+        patches.mistakes = find_mistakes(args.start, scenes)
+        start_from(network, args.start, loop.to_tensor(patches.batch(4 * BATCH)[0]))
+    rounds = loop.optimise(network, losses, args.run / "detector.pt", args.steps, args.rate, 0.02)
+    for number, average in rounds:
+        export(copy.deepcopy(average), weights, SIDE, {2: "height", 3: "width"})
         if number in MINING_ROUNDS or (number > MINING_ROUNDS[0] and not patches.mistakes):
             patches.mistakes += find_mistakes(weights, random.sample(scenes, len(scenes) // 2))
             print(f"{len(patches.mistakes)} hard negatives", flush=True)

@@ -14,16 +14,17 @@ from torch.nn import functional
 from fer_ros.faces.face_network import CROP_SIDE, EXPRESSION, LANDMARKS, standardise
 from fer_ros.faces.face_network import FaceNetwork as OnnxFaceNetwork
 from fer_ros.labels import LABELS
-from training import corpus, loop
-from training.crops import BACKGROUND, EXPRESSIVE, MIXED, Crops, soft_labels
+from training import corpus, loop, subjects
+from training.crops import BACKGROUND, MIXED, POSED, VOTED, Crops
 from training.detector import find_mistakes
 from training.ferplus import Split, read_split
-from training.networks import FaceNetwork, export
+from training.networks import FaceNetwork, export, start_from
 from training.patches import Mistake, is_background
 
 FACES = slice(MIXED, -BACKGROUND)
 MINING_ROUNDS = (3, 8, 13, 16)
 GHOST_LOGIT = -2.5
+DRAWN = VOTED + POSED  # the rows in which rare expressions are more frequent than in FER+
 
 
 def geometry_loss(predicted: Tensor, offsets: Tensor, has_landmarks: Tensor) -> Tensor:
@@ -65,16 +66,18 @@ def validate(network: nn.Module, valid: Split) -> tuple[float, float]:
 
 
 def main() -> None:
-    parser = loop.arguments(__doc__, steps=40_000)
+    parser = loop.arguments(__doc__, steps=50_000, rate=3e-3)
     parser.add_argument("--ferplus", type=Path, required=True, help="the folder with FER+")
     args = parser.parse_args()
     scenes = corpus.load(args.run, "scenes")
-    crops = Crops(
-        corpus.load(args.run, "ferplus"),
-        soft_labels(read_split(args.ferplus, "train")),
-        corpus.load(args.run, "portraits"),
-        scenes,
-    )
+    portraits = subjects.all_faces(corpus.load(args.run, "portraits"))
+    if args.start:
+        portraits = subjects.model_labelled(portraits, args.start, args.run / "expressions.npy")
+    voted = subjects.voted(corpus.load(args.run, "ferplus"), read_split(args.ferplus, "train"))
+    crops, network = Crops(voted, portraits, subjects.all_faces(scenes), scenes), FaceNetwork()
+    if args.start:
+        sample = np.concatenate([crops.batch().crops for _ in range(4)])
+        start_from(network, args.start, loop.to_tensor(sample))
     # Added during training alone, so that the network's own logits are at FER+'s prior.
     drawing_bias = torch.from_numpy(np.log(crops.drawn_prior / crops.prior)).float().to(loop.DEVICE)
 
@@ -86,24 +89,22 @@ def main() -> None:
         rows = network(loop.to_tensor(batch.crops))
         is_face = torch.arange(len(rows), device=loop.DEVICE) < len(rows) - BACKGROUND
         faceness = functional.binary_cross_entropy_with_logits(
-            rows[EXPRESSIVE - 8 :, 0], is_face[EXPRESSIVE - 8 :].float()
+            rows[DRAWN - 8 :, 0], is_face[DRAWN - 8 :].float()
         )
         geometry = geometry_loss(rows[FACES, LANDMARKS], offsets[FACES], has_landmarks[FACES])
-        logits = rows[:EXPRESSIVE, EXPRESSION] + drawing_bias
-        return torch.stack(
-            [0.5 * faceness, geometry, functional.cross_entropy(logits, expressions)]
-        )
+        logits = torch.cat([rows[:DRAWN, EXPRESSION] + drawing_bias, rows[DRAWN:, EXPRESSION]])
+        expression = functional.cross_entropy(logits, expressions, reduction="sum") / DRAWN
+        return torch.stack([0.5 * faceness, 1.3 * geometry, expression])
 
     valid, weights = read_split(args.ferplus, "valid"), args.run / "face.onnx"
     crops.mistakes = find_mistakes(args.run / "detector.onnx", scenes)
-    for number, network in loop.optimise(
-        FaceNetwork(), losses, args.run / "face.pt", args.steps, 3e-3, 0.08
-    ):
-        accuracy, sharpness = validate(network, valid)
+    rounds = loop.optimise(network, losses, args.run / "face.pt", args.steps, args.rate, 0.08)
+    for number, average in rounds:
+        accuracy, sharpness = validate(average, valid)
         print(f"FER+ validation accuracy {accuracy:.2%}", flush=True)
         calibration = {"prior": crops.prior.astype(float).round(4).tolist(), "sharpness": sharpness}
         (args.run / "face.json").write_text(json.dumps(calibration) + "\n")
-        export(copy.deepcopy(network), weights, CROP_SIDE, {0: "faces"})
+        export(copy.deepcopy(average), weights, CROP_SIDE, {0: "faces"})
         if number in MINING_ROUNDS or (number > MINING_ROUNDS[0] and not crops.ghosts):
             crops.ghosts += find_ghosts(weights, crops.mistakes)
             print(f"{len(crops.ghosts)} ghosts of {len(crops.mistakes)} mistakes", flush=True)

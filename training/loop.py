@@ -14,14 +14,18 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+# A processor without bfloat16 instructions emulates them, many times slower than float32.
+HALF_PRECISION = DEVICE.type == "cuda" or torch.ops.mkldnn._is_mkldnn_bf16_supported()
 ROUNDS = 20
 WARM_UP = 0.03
 
 
-def arguments(description: str | None, steps: int) -> argparse.ArgumentParser:
+def arguments(description: str | None, steps: int, rate: float) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--run", type=Path, default=Path("runs"), help="labels and checkpoints")
     parser.add_argument("--steps", type=int, default=steps)
+    parser.add_argument("--start", type=Path, help="an exported network to go on from")
+    parser.add_argument("--rate", type=float, default=rate, help="the highest learning rate")
     return parser
 
 
@@ -65,7 +69,7 @@ def optimise(
             progress = (step + 1) / steps
             for group in optimiser.param_groups:
                 group["lr"] = learning_rate * min(progress / WARM_UP, 1 - progress)
-            with torch.autocast(DEVICE.type, torch.bfloat16):
+            with torch.autocast(DEVICE.type, torch.bfloat16, enabled=HALF_PRECISION):
                 terms = losses(network)
             optimiser.zero_grad()
             terms.sum().backward()

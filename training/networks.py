@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
+import onnx
 import torch
 from torch import Tensor, nn
 
 from fer_ros.faces.face_network import FEATURE_COUNT
 from fer_ros.labels import LABELS
+
+SETTLED_WEIGHT = 0.04  # a normalised filter's scale sets its learning rate; this is a trained one's
 
 
 def convolution(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
@@ -88,6 +91,38 @@ class FaceNetwork(nn.Module):
             geometry, appearance = geometry.float(), appearance.float()
             parts = self.face(geometry), self.landmarks(geometry), self.expression(appearance)
             return torch.cat([*parts, appearance], 1)
+
+
+def start_from(network: nn.Module, path: Path, sample: Tensor) -> None:
+    """Give the network an exported file's weights, unfolding its normalisation on the sample."""
+    graph = onnx.load(path).graph
+    arrays = {
+        each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer
+    }
+    nodes = (node for node in graph.node if node.op_type in ("Conv", "Gemm"))
+    folded: list[Tensor] = []
+
+    def fill(layer: nn.Module, inputs: tuple[Tensor]) -> None:
+        if isinstance(layer, nn.BatchNorm2d):
+            scale, bias = folded
+            variance, mean = torch.var_mean(inputs[0], (0, 2, 3))
+            layer.running_mean, layer.running_var = mean, variance
+            layer.weight.data = scale * (variance + layer.eps).sqrt()
+            layer.bias.data = bias + scale * mean
+        elif isinstance(layer, nn.Conv2d | nn.Linear):
+            weight, bias = (arrays[name] for name in next(nodes).input[1:])
+            if layer.bias is None:
+                scale = weight.square().mean((1, 2, 3), keepdim=True).sqrt() / SETTLED_WEIGHT + 1e-9
+                layer.weight.data, folded[:] = weight / scale, (scale.flatten(), bias)
+            else:
+                layer.weight.data, layer.bias.data = weight, bias
+
+    hooks = [layer.register_forward_pre_hook(fill) for layer in network.modules()]
+    with torch.no_grad():
+        network.eval()(sample.cpu())
+    for hook in hooks:
+        hook.remove()
+    network.train()
 
 
 def export(network: nn.Module, path: Path, side: int, free_axes: dict[int, str]) -> None:

@@ -15,6 +15,7 @@ from training.corpus import SURE, Picture
 
 SIDE = 80
 SMALLEST, LARGEST = 11.0, 50.0
+BACKLIT, HIDDEN = 0.3, 0.25  # shares of the pasted faces
 IGNORED = -1
 BLACK = cv2.BORDER_CONSTANT  # what surrounds each level of the running detector's pyramid
 _TICKS = (np.arange(SIDE // STRIDE) + 0.5) * STRIDE
@@ -63,19 +64,19 @@ class Patches:
 
     def batch(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         makers = [self._in_scene, self._pasted, self._tight, self._anywhere, self._mistake]
-        weights = [30, 30, 5, 18, 17 * bool(self.mistakes)]
+        weights = [30, 36, 5, 12, 17 * bool(self.mistakes)]
         patches, cells = [], []
         for make in self._random.choices(makers, weights, k=count):
             patch, faces = make()
             if self._random.random() < 0.5:
                 patch = cv2.flip(patch, 1)
                 faces = [(SIDE - at.conjugate(), size, score) for at, size, score in faces]
-            patches.append(degrade(patch, self._random, 0.15))
+            patches.append(degrade(patch, self._random, 0.2))
             cells.append(targets(faces))
         return np.stack(patches), np.stack(cells)
 
     def _around(
-        self, picture: Picture, centre: complex, zoom: float, border: int, roll: float = 0.2
+        self, picture: Picture, centre: complex, zoom: float, border: int, roll: float = 0.25
     ) -> tuple[np.ndarray, list[Spot]]:
         axis = cmath.rect(SIDE / zoom, self._random.gauss(0, roll))
         shift = complex(self._random.uniform(-0.35, 0.35), self._random.uniform(-0.35, 0.35))
@@ -125,6 +126,17 @@ class Patches:
             mask: np.ndarray = np.zeros((SIDE, SIDE), np.float32)
             head = (centre.real, centre.imag), (1.1 * size, 1.35 * size), 0.0
             mask = cv2.blur(cv2.ellipse(mask, head, 1, -1), (1 + 2 * int(size / 14),) * 2)
+            if self._random.random() < BACKLIT:
+                portrait = cv2.convertScaleAbs(portrait, alpha=log_uniform(self._random, 0.2, 0.8))
+            if self._random.random() < HIDDEN:
+                self._hide_part(portrait, patch, centre, size)
             patch = cv2.blendLinear(portrait, patch, mask, 1 - mask)
             faces.append(face)
         return patch, faces
+
+    def _hide_part(self, face: np.ndarray, cover: np.ndarray, centre: complex, size: float) -> None:
+        """As a hand, a cup or someone else's head would."""
+        middle = centre + cmath.rect(0.5 * size, self._random.uniform(0, 7))
+        axes = self._random.uniform(0.4, 0.8) * size, self._random.uniform(0.4, 1.2) * size
+        shape = (middle.real, middle.imag), axes, self._random.uniform(0, 180)
+        np.copyto(face, cover, where=cv2.ellipse(np.zeros_like(face), shape, 1, -1) > 0)

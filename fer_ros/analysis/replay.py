@@ -85,7 +85,7 @@ def replay(
         if now_ns / 1e9 < span.start and not recording.still:
             continue
         try:
-            grey = shot.stamped.frame.grey()
+            image = shot.stamped.frame.image()
         except BadFrameError as error:
             recording.refuse(error)
             continue
@@ -94,11 +94,11 @@ def replay(
             if index in latest and gap_ns > patience_ns:
                 yield ending(index, patience_ns)
             seen = (
-                recognizer.process_still(grey)
+                recognizer.process_still(image)
                 if recording.still
-                else recognizer.process(grey, time_ns)
+                else recognizer.process(image, time_ns)
             )
-            latest[index] = Moment(shot, grey.shape, now_ns / 1e9, seen, True)
+            latest[index] = Moment(shot, image.shape[:2], now_ns / 1e9, seen, True)
             yield index, latest[index]
         pace.note(now_ns)
     if not latest:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import cv2
@@ -20,6 +21,10 @@ GAP = 8  # black pixels between the pyramid's levels
 MIN_LOGIT = -1.0
 SAME_FACE = 0.45  # centres nearer than this many face sizes are one face
 
+Window = tuple[slice, slice]  # rows and columns of the pyramid's first level
+Chooser = Callable[[np.ndarray], Window]
+EVERYWHERE = np.s_[0:, 0:]
+
 
 class Proposal(NamedTuple):
     placement: Placement
@@ -33,7 +38,7 @@ class Level(NamedTuple):
     height: int
 
 
-@functools.lru_cache(maxsize=8)
+@functools.lru_cache(maxsize=64)
 def pack_pyramid(width: int, height: int) -> tuple[list[Level], tuple[int, int]]:
     """Lay the levels on one sheet, so that one pass reads them all; also its height and width.
 
@@ -55,20 +60,39 @@ def shrink(grey: np.ndarray, width: int, height: int) -> np.ndarray:
     while grey.shape[1] >= 2 * width and grey.shape[0] >= 2 * height:
         half = (grey.shape[1] // 2, grey.shape[0] // 2)
         grey = cv2.resize(grey, half, interpolation=cv2.INTER_LINEAR)
-    return cv2.resize(grey, (width, height), interpolation=cv2.INTER_LINEAR)
+    return grey if grey.shape == (height, width) else cv2.resize(grey, (width, height))
 
 
 class Detector:
     def __init__(self, onnx: bytes, runtime: str = "auto") -> None:
         self._network = Network(onnx, runtime)
 
-    def propose(self, image: np.ndarray, min_face_size: float) -> list[Proposal]:
-        """Likely faces of about `min_face_size` pixels and more, the likeliest first."""
+    def propose(
+        self, image: np.ndarray, min_face_size: float, choose: Chooser | None = None
+    ) -> list[Proposal]:
+        """Likely faces of about `min_face_size` pixels and more, the likeliest first.
+
+        `choose` is shown the shrunken picture, and says which part of it to search.
+        """
         height, width = image.shape[:2]
         zoom = SMALLEST_FACE / min_face_size
-        levels, shape = pack_pyramid(math.ceil(width * zoom), math.ceil(height * zoom))
+        grey = shrink(to_grey(image), math.ceil(width * zoom), math.ceil(height * zoom))
+        rows, columns = choose(grey) if choose else EVERYWHERE
+        across, down = width / grey.shape[1], height / grey.shape[0]
+        proposals = []
+        for (centre, size), logit in self._scan(grey[rows, columns]):
+            x, y = centre.real + columns.start, centre.imag + rows.start
+            proposals.append(
+                Proposal(Placement(complex(x * across, y * down), size * across), logit)
+            )
+        return proposals
+
+    def _scan(self, grey: np.ndarray) -> list[Proposal]:
+        if not grey.size:
+            return []
+        height, width = grey.shape
+        levels, shape = pack_pyramid(width, height)
         sheet = np.zeros(shape, np.float32)
-        grey = to_grey(image)
         for left, top, across, down in levels:
             grey = shrink(grey, across, down)
             sheet[top : top + down, left : left + across] = grey

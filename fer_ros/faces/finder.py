@@ -9,9 +9,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fer_ros.faces.detector import SMALLEST_FACE, Detector, Proposal, same_face
+from fer_ros.faces.detector import SMALLEST_FACE, Chooser, Detector, Proposal, same_face
 from fer_ros.faces.face_network import FaceNetwork, Reading
-from fer_ros.faces.network import WEIGHTS
+from fer_ros.faces.network import embedded
 from fer_ros.faces.placement import Placement, to_grey
 from fer_ros.settings import Settings
 
@@ -37,8 +37,8 @@ TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CO
 class Finder:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._detector = Detector((WEIGHTS / "detector.onnx").read_bytes(), settings.runtime)
-        self._network = FaceNetwork((WEIGHTS / "face.onnx").read_bytes(), settings.runtime)
+        self._detector = Detector(embedded("detector", settings.runtime), settings.runtime)
+        self._network = FaceNetwork(embedded("face", settings.runtime), settings.runtime)
         self._min_logit = math.log(settings.min_face_score / (1 - settings.min_face_score))
         self._upright = 1j ** (-settings.rotation // 90)
         self._ignored = np.reshape(settings.ignore_regions, (-1, 4)).tolist()
@@ -58,13 +58,17 @@ class Finder:
         )
 
     def search(
-        self, image: np.ndarray, known: Sequence[Reading] = (), effort: Effort = STREAM
+        self,
+        image: np.ndarray,
+        known: Sequence[Reading] = (),
+        effort: Effort = STREAM,
+        choose: Chooser | None = None,
     ) -> list[Reading]:
         """The faces in the image other than the known ones, the largest first."""
         smallest = self._smallest(image, effort.face_range)
         proposals = [
             proposal
-            for proposal in self._propose(image, smallest)
+            for proposal in self._propose(image, smallest, choose)
             if proposal.logit > effort.min_proposal_logit
             and not any(same_face(proposal.placement, face.placement) for face in known)
         ][: 4 * self._settings.max_faces]
@@ -101,7 +105,9 @@ class Finder:
     def _smallest(self, image: np.ndarray, face_range: int) -> float:
         return max(SMALLEST_FACE, self._settings.min_face_size or min(image.shape[:2]) / face_range)
 
-    def _propose(self, image: np.ndarray, smallest: float) -> list[Proposal]:
+    def _propose(
+        self, image: np.ndarray, smallest: float, choose: Chooser | None
+    ) -> list[Proposal]:
         rotation = self._settings.rotation
         upright = cv2.rotate(to_grey(image), TURNS[rotation]) if rotation else image
         middle, upright_middle = (complex(*i.shape[1::-1]) / 2 for i in (image, upright))
@@ -113,7 +119,7 @@ class Finder:
                 ),
                 logit,
             )
-            for (centre, axis), logit in self._detector.propose(upright, smallest)
+            for (centre, axis), logit in self._detector.propose(upright, smallest, choose)
         ]
 
     def _settle(

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 WEIGHTS = Path(__file__).parent.parent / "weights"
+EIGHT_BIT = ".int8.onnx"
 
 
 def resolve_runtime(runtime: str) -> str:
@@ -20,6 +21,12 @@ def resolve_runtime(runtime: str) -> str:
             "runtime is 'onnxruntime', but it is not installed: pip install onnxruntime"
         )
     return "onnxruntime" if installed and runtime != "opencv" else "opencv"
+
+
+def embedded(name: str, runtime: str) -> bytes:
+    """One of our networks: in eight bits for onnxruntime, in floats for `cv2.dnn`."""
+    suffix = EIGHT_BIT if resolve_runtime(runtime) == "onnxruntime" else ".onnx"
+    return (WEIGHTS / f"{name}{suffix}").read_bytes()
 
 
 class Network:

@@ -38,7 +38,11 @@ class Placement(NamedTuple):
 
 
 def to_grey(image: np.ndarray) -> np.ndarray:
-    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    if image.ndim == 2:
+        return image
+    if image.strides[2] < 0:  # a reversed view of RGB, which OpenCV would first copy
+        return cv2.cvtColor(image[..., ::-1], cv2.COLOR_RGB2GRAY)
+    return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
 
 
 def warp(image: np.ndarray, placement: Placement, side: int, border: int) -> np.ndarray:

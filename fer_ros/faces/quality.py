@@ -5,6 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from fer_ros.faces.placement import to_grey
 from fer_ros.observation import Pose
 from fer_ros.settings import Settings
 
@@ -40,5 +41,5 @@ def find_flaw(crop: np.ndarray, size: float, pose: Pose, settings: Settings) -> 
 def is_dark(image: np.ndarray) -> bool:
     """The lights are off or the lens is covered, so an empty list of faces proves nothing."""
     step = max(1, min(image.shape[:2]) // 24)
-    sample = image[::step, ::step]
+    sample = to_grey(image[::step, ::step])
     return int(np.count_nonzero(sample > MIN_SCENE_LEVEL)) < 0.01 * sample.size

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from fer_ros.faces.changes import Changes
 from fer_ros.faces.face_network import Reading, standardise
 from fer_ros.faces.finder import Finder
 from fer_ros.faces.placement import Placement
@@ -76,13 +78,13 @@ class Track:
 
 class Tracker:
     def __init__(self) -> None:
-        self.tracks: list[Track] = []
-        self._tracks: list[Track] = []  # also those on probation
         self._ids = itertools.count(1)
-        self._scanned_seconds = -math.inf
+        self.clear()
 
     def clear(self) -> None:
-        self.tracks, self._tracks = [], []
+        self.tracks: list[Track] = []
+        self._tracks: list[Track] = []  # also those on probation
+        self._changes = Changes()
         self._scanned_seconds = -math.inf
 
     def update(self, image: np.ndarray, now: float, finder: Finder, settings: Settings) -> None:
@@ -93,7 +95,8 @@ class Tracker:
         just_lost = len(readings) < sum(track.in_view for track in recent)
         # The millisecond keeps rounding in the stamps from putting a scan off by a frame.
         if just_lost or now - self._scanned_seconds + 1e-3 >= settings.scan_seconds:
-            readings += finder.search(image, readings)
+            choose = None if just_lost else functools.partial(self._changes.window, now=now)
+            readings += finder.search(image, readings, choose=choose)
             self._scanned_seconds = now
         if len(readings) > settings.max_faces:
             readings.sort(key=lambda reading: -reading.placement.size)

@@ -81,6 +81,13 @@ class RawFrame:
             return pixels.reshape(self.height, -1)[:, layout.to_grey]
         return pixels if layout.to_grey is None else cv2.cvtColor(pixels, layout.to_grey)
 
+    def image(self) -> np.ndarray:
+        """Grey or BGR, whichever needs no conversion: only the faces of most frames are read."""
+        layout = self._layout()
+        if layout is None or layout.channels != 3:
+            return self.grey()
+        return self._pixels(layout, self.height)[..., :: 1 if layout.to_bgr is None else -1]
+
     def bgr(self) -> np.ndarray:
         """For people to look at; grey in three channels where OpenCV cannot read the colours."""
         layout = self._layout()
@@ -151,6 +158,8 @@ class CompressedFrame:
 
     def grey(self) -> np.ndarray:
         return self._decode(cv2.IMREAD_GRAYSCALE)
+
+    image = grey
 
     def bgr(self) -> np.ndarray:
         return self._decode(cv2.IMREAD_COLOR)

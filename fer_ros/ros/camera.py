@@ -18,7 +18,7 @@ from fer_ros.settings import NodeSettings
 
 
 class Camera:
-    """Calls `deliver` with each frame to process: the message, its grey pixels, its mended time."""
+    """Calls `deliver` with each frame to process: the message, its pixels, its mended time."""
 
     def __init__(
         self,
@@ -74,7 +74,7 @@ class Camera:
             if arrival_ns < self._due_ns:
                 self.counts["skipped"] += 1
             else:
-                self._deliver(stamped, stamped.frame.grey(), time_ns)
+                self._deliver(stamped, stamped.frame.image(), time_ns)
                 self.counts["processed"] += 1
                 period_ns = round(1e9 / self.settings.max_rate) if self.settings.max_rate else 0
                 self._due_ns = max(self._due_ns, arrival_ns - period_ns // 2) + period_ns

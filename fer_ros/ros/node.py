@@ -101,11 +101,11 @@ class FerNode(LifecycleNode):
         self._camera.refresh()
         self._calibration.refresh()
 
-    def _process(self, stamped: Stamped, grey: np.ndarray, time_ns: int) -> None:
+    def _process(self, stamped: Stamped, image: np.ndarray, time_ns: int) -> None:
         started_ns = time.perf_counter_ns()
         self._header = self._outputs.messages.header(stamped.stamp_ns, stamped.frame_id)
-        self._shape = grey.shape
-        self._publish(self._recognizer.process(grey, time_ns), stamped.frame)
+        self._shape = image.shape[:2]
+        self._publish(self._recognizer.process(image, time_ns), stamped.frame)
         self._diagnostics.record(time.perf_counter_ns() - started_ns, stamped.stamp_ns)
 
     def _end_stream(self) -> None:
