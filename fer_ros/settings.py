@@ -31,7 +31,7 @@ class Options:
 @dataclass(frozen=True)
 class Settings(Options):
     method: str = option("cnn", "Which embedded classifier to use.", choices=METHODS)
-    model: str = option("", "A file from `fer train`, used in place of `method`.")
+    model: str = option("", "A file from `fer train` or `fer teach`, used in place of `method`.")
     runtime: str = option(
         "auto",
         "What runs the networks; auto is onnxruntime where it is installed.",

@@ -1,11 +1,17 @@
 """Pictures, films, data sets and bags, all made of the two public-domain portraits."""
 
 from itertools import groupby
+from random import Random
 
 import cv2
 import numpy as np
 
+from fer_ros import Settings
+from fer_ros.faces.finder import Finder
+from fer_ros.learning.examples import view_of
 from fer_ros.media.scene import Figure, compose
+from fer_ros.media.video import VideoWriter
+from fer_ros.teaching.posing import pose
 
 SECOND = 10**9
 EMPTY = compose([])
@@ -31,6 +37,27 @@ def in_turn(words):
 
 def centre(face):
     return np.array(face.box[:2]) + np.array(face.box[2:]) / 2
+
+
+def view_in(picture, settings=None):
+    return view_of(picture, Finder(settings or Settings()).search_still(picture)[0])
+
+
+def posed(picture, label, strength):
+    """The picture's face with another expression, on a grey wall."""
+    image, reading = view_in(picture)
+    face = pose(image, reading.placement, reading.landmarks, label, strength, Random(1))[0]
+    return cv2.cvtColor(
+        np.pad(face, [(64, 64), (104, 104)], constant_values=150), cv2.COLOR_GRAY2BGR
+    )
+
+
+def write_video(path, frames, rate=10):
+    writer = VideoWriter(path, rate)
+    for stamp_ns, bgr in frames:
+        writer.write((stamp_ns - frames[0][0]) / SECOND, bgr)
+    writer.close()
+    return path
 
 
 def write_dataset(root, people=4, takes=3):

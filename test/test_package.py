@@ -14,7 +14,7 @@ LAYERS = [
     {"faces"},
     {"methods", "temporal"},
     {"recognizer", "media"},
-    {"analysis", "learning"},
+    {"analysis", "learning", "teaching"},
     {"evaluation", "ros", "behaviours"},
     {"cli"},
 ]

@@ -15,6 +15,7 @@ COMMANDS = {
     "analyze": "write what the node would have said about bags, videos or photos",
     "evaluate": "score a labelled recording, a study or a data set",
     "train": "fit a method to a data set and write a model file",
+    "teach": "adapt a model to one person, from a webcam, a topic or a recording",
     "reproduce": "repeat the experiment of one of the two papers",
 }
 

@@ -6,8 +6,6 @@ import argparse
 import contextlib
 import importlib.util
 import itertools
-import os
-import sys
 import threading
 from pathlib import Path
 
@@ -91,8 +89,7 @@ def run(args: argparse.Namespace) -> None:
         return
     values = given(args, Settings)
     settings, stop = NodeSettings(**values), stop_on_signals()
-    screen = sys.platform != "linux" or os.environ.get("DISPLAY")
-    window = Window.open("fer_ros") if screen and args.source != "demo" else None
+    window = Window.open("fer_ros") if args.source != "demo" else None
     audience = Audience(args.output, window, stop, args.seconds)
     if is_webcam(args.source):
         print(f"Recording the webcam into {audience.film}; Ctrl-C ends it.")

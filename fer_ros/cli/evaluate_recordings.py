@@ -23,8 +23,16 @@ from fer_ros.settings import NodeSettings
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("recordings")
     group.add_argument("--labels", type=Path, help="intervals: CSV, or ELAN's tab-separated export")
-    group.add_argument("--tier", help="the ELAN tier to score")
+    add_label_flags(group)
     group.add_argument("--offset", default="0", help="seconds to add to the labels' times")
+    group.add_argument(
+        "--region", nargs=4, metavar=("X", "Y", "W", "H"), help="score the face there"
+    )
+    group.add_argument("--topic", help="the bag's image topic, if there are several")
+
+
+def add_label_flags(group: argparse._ArgumentGroup) -> None:
+    group.add_argument("--tier", help="the ELAN tier to use")
     group.add_argument(
         "--label-map",
         nargs="+",
@@ -33,10 +41,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=LABEL",
         help="what your own labels mean; NAME= leaves one out",
     )
-    group.add_argument(
-        "--region", nargs=4, metavar=("X", "Y", "W", "H"), help="score the face there"
-    )
-    group.add_argument("--topic", help="the bag's image topic, if there are several")
 
 
 def entries_of(args: argparse.Namespace) -> list[Entry] | None:
@@ -50,9 +54,9 @@ def entries_of(args: argparse.Namespace) -> list[Entry] | None:
     return read_manifest(path, single) if path.is_file() else None
 
 
-def _renames(pairs: Sequence[str]) -> dict[str, str]:
+def renames_of(args: argparse.Namespace) -> dict[str, str]:
     renames = {}
-    for pair in (pair for text in pairs for pair in text.split(",") if pair.strip()):
+    for pair in (pair for text in args.label_map for pair in text.split(",") if pair.strip()):
         name, equals, label = pair.rpartition("=")
         if not equals:
             raise ValueError(f"--label-map takes NAME=LABEL, not {pair!r}")
@@ -64,7 +68,7 @@ def evaluate(
     entries: Sequence[Entry], variants: Mapping[str, NodeSettings], args: argparse.Namespace
 ) -> list[Evaluated]:
     known = in_order(label for s in variants.values() for label in load_classifier(s).labels)
-    renames, region = _renames(args.label_map), args.region and Region.parse(args.region)
+    renames, region = renames_of(args), args.region and Region.parse(args.region)
     # All labels first, so that a slip in the last file does not show after an hour's work.
     labels = [read_labels(e.labels, LabelOptions(known, e.tier, renames, region)) for e in entries]
     runs = Parallel(min(args.jobs, len(entries)))(

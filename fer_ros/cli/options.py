@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import math
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from fer_ros.media.times import parse_seconds
 from fer_ros.settings import NodeSettings, Options, Settings
 from fer_ros.settings_file import read_parameters
 
@@ -39,6 +41,12 @@ def settings_from(args: argparse.Namespace, params_file: Path | None) -> NodeSet
     """Flags replace what the node's parameter file says."""
     values = read_parameters(params_file) if params_file else {}
     return NodeSettings(**{**values, **given(args, Settings)})
+
+
+def duration(text: str) -> float:
+    if not 0 < (seconds := parse_seconds(text)) < math.inf:
+        raise argparse.ArgumentTypeError(f"must be seconds above 0, not {text!r}")
+    return seconds
 
 
 def positive(text: str) -> int:

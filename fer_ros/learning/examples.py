@@ -14,7 +14,7 @@ from tqdm import tqdm
 from fer_ros.faces.face_network import Reading
 from fer_ros.faces.finder import Finder
 from fer_ros.faces.landmarks import MIRRORED
-from fer_ros.faces.placement import Placement
+from fer_ros.faces.placement import Placement, to_grey
 from fer_ros.media.datasets import Item
 from fer_ros.settings import Settings
 
@@ -66,7 +66,7 @@ def gather(items: Sequence[Item], settings: Settings) -> Gathered:
             continue
         faces = [finder.read_whole(grey)] if item.is_crop else finder.search_still(grey)
         gathered.examples.append(
-            Example(item, _around(grey, faces[0]) if faces else None, zlib.crc32(grey.tobytes()))
+            Example(item, view_of(grey, faces[0]) if faces else None, zlib.crc32(grey.tobytes()))
         )
     return gathered
 
@@ -76,15 +76,15 @@ def fingerprints(examples: Sequence[Example]) -> np.ndarray:
     return np.array([example.checksum for example in examples], np.uint32)
 
 
-def _around(grey: np.ndarray, reading: Reading) -> View:
-    """Thousands of whole photos would not fit in memory."""
+def view_of(image: np.ndarray, reading: Reading) -> View:
+    """The face's surroundings alone, in grey: thousands of whole photos would not fit in memory."""
     centre, axis = reading.placement
     reach = REACH * abs(axis)
     left, top = (
         min(max(0, int(at - reach)), extent - 1)
-        for at, extent in zip((centre.real, centre.imag), grey.shape[::-1], strict=True)
+        for at, extent in zip((centre.real, centre.imag), image.shape[1::-1], strict=True)
     )
-    part = grey[top : top + int(2 * reach) + 2, left : left + int(2 * reach) + 2]
+    part = to_grey(image[top : top + int(2 * reach) + 2, left : left + int(2 * reach) + 2])
     zoom, corner = min(1.0, MAX_FACE / abs(axis)), complex(left, top)
     moved = reading._replace(
         landmarks=(reading.landmarks - corner) * zoom,

@@ -30,6 +30,12 @@ def annotate(bgr: np.ndarray, seen: Observation) -> np.ndarray:
     return canvas
 
 
+def captioned(bgr: np.ndarray, text: str) -> np.ndarray:
+    canvas = bgr.copy()
+    _caption(canvas, text, 0, 0, min(canvas.shape[:2]) / 500, PAPER)
+    return canvas
+
+
 def _caption(
     canvas: np.ndarray, text: str, left: int, bottom: int, scale: float, colour: tuple[int, ...]
 ) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from typing import Any
 
 import cv2
@@ -20,7 +22,9 @@ class Window:
 
     @classmethod
     def open(cls, title: str) -> Window | None:
-        """None, with the reason printed, where no window can be had."""
+        """None where there is no screen; and, with the reason printed, where Tk fails."""
+        if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+            return None
         try:
             import tkinter
         except ImportError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -15,6 +16,7 @@ from fer_ros.faces.placement import Placement
 from fer_ros.faces.shape import MEAN_FACE
 from fer_ros.labels import LABELS
 from fer_ros.methods import cnn, model_file
+from fer_ros.methods.memory import Remembering
 from fer_ros.methods.model_file import Model
 from fer_ros.settings import Settings
 
@@ -37,18 +39,27 @@ class Classifier:
 
 
 def from_model(model: Model, settings: Settings, name: str = "", digest: str = "") -> Classifier:
-    predictor = importlib.import_module(f"{__name__}.{model.method}").Predictor(model, settings)
+    method = importlib.import_module(f"{__name__}.{model.method}")
+    if "memory_keys" in model.arrays:
+        untaught = replace(model, labels=model.labels[: int(model.arrays["method_labels"])])
+        predictor = Remembering(method.Predictor(untaught, settings).logits, model.arrays)
+    else:
+        predictor = method.Predictor(model, settings)
     return Classifier(predictor, model.labels, name or model.method, digest)
+
+
+def model_path(settings: Settings) -> Path | None:
+    """None for the embedded `cnn`, which is part of the face network."""
+    if settings.model:
+        return Path(settings.model).expanduser()
+    return None if settings.method == "cnn" else WEIGHTS / f"{settings.method}.fer"
 
 
 def load_classifier(settings: Settings) -> Classifier:
     """The classifier of `model`, or else the embedded one of `method`. Raises ValueError."""
-    if not settings.model and settings.method == "cnn":
+    if (path := model_path(settings)) is None:
         digest = model_file.digest(cnn.embedded_network())
         return Classifier(cnn.Embedded(settings), LABELS, "cnn", digest)
-    path = (
-        Path(settings.model).expanduser() if settings.model else WEIGHTS / f"{settings.method}.fer"
-    )
     model, digest = model_file.read(path)
     name = f"{model.method} from {path}" if settings.model else model.method
     try:

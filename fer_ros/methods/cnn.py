@@ -9,6 +9,7 @@ import numpy as np
 
 from fer_ros.faces.face_network import FEATURES, FaceNetwork, Reading
 from fer_ros.faces.network import WEIGHTS
+from fer_ros.labels import LABELS
 from fer_ros.methods.model_file import Model
 from fer_ros.settings import Settings
 
@@ -28,6 +29,15 @@ class Embedded:
     def logits(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
         logits = np.array([reading.expression_logits for reading in readings])
         return self._sharpness * (logits + self._bias)
+
+    def as_model(self, weights: np.ndarray, bias: np.ndarray) -> Model:
+        """The same classifier as a file's arrays, given those of the network's last layer."""
+        arrays = {
+            "network": np.frombuffer(embedded_network(), np.uint8),
+            "weights": self._sharpness * weights,
+            "bias": self._sharpness * (bias + self._bias),
+        }
+        return Model("cnn", LABELS, arrays)
 
 
 class Predictor:

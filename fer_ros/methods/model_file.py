@@ -15,7 +15,7 @@ import numpy as np
 from fer_ros.settings import METHODS
 
 FORMAT = "fer_ros model"
-VERSION = 1
+VERSION = 2  # format 1 is the same, without the arrays of `memory`
 MAX_BYTES = 2**30
 
 
@@ -69,13 +69,13 @@ def is_model(path: Path) -> bool:
 
 def _decode(content: bytes) -> Model:
     if not zipfile.is_zipfile(io.BytesIO(content)):
-        raise ValueError("it is cut off, or was not written by `fer train`")
+        raise ValueError("it is cut off, or was not written by `fer train` or `fer teach`")
     with np.load(io.BytesIO(content), allow_pickle=False) as archive:
         if sum(member.file_size for member in archive.zip.infolist()) > MAX_BYTES:
             raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MiB")
         header = json.loads(archive["header"].item()) if "header" in archive else {}
         if header.get("format") != FORMAT:
-            raise ValueError("it was not written by `fer train`")
+            raise ValueError("it was not written by `fer train` or `fer teach`")
         if header["version"] > VERSION or header["method"] not in METHODS:
             raise ValueError(
                 f"it needs a newer fer_ros (format {header['version']}, method {header['method']})"

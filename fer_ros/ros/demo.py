@@ -16,11 +16,10 @@ from std_msgs.msg import String
 from fer_ros.behaviours.node import BehaviourNode
 from fer_ros.media.wire import parse_image
 from fer_ros.ros.node import FerNode
-from fer_ros.ros.running import keep_on_loopback, ros_session, spin
+from fer_ros.ros.running import QUIET, keep_on_loopback, ros_session, spin
 from fer_ros.ros.source import SourceNode
 
 LAST_WORDS_SECONDS = 0.3
-QUIET = ["--ros-args", "--log-level", "error", "--disable-external-lib-logs"]
 
 
 class Subscriber(Protocol):

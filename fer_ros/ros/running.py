@@ -14,6 +14,8 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import get_rmw_implementation_identifier
 
+QUIET = ["--ros-args", "--log-level", "error", "--disable-external-lib-logs"]
+
 
 def keep_on_loopback() -> None:
     """Before rclpy starts: confine this process and its children to 127.0.0.1 and a new domain."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scenes import SMILING, play
+from scenes import SMILING, play, view_in
 from sklearn.svm import SVC
 
 from fer_ros import Recognizer, Settings, learning
@@ -75,12 +75,12 @@ def test_the_networks_outputs_equal_scikit_learns_on_24_features(examples, left_
     np.testing.assert_allclose(odds / odds.sum(1, keepdims=True), theirs, atol=1e-6)
 
 
-def test_a_cnn_file_runs_the_network_that_it_carries(gloomy_model, examples):
+def test_a_cnn_file_runs_the_network_that_it_carries(gloomy_model):
     model, _ = model_file.read(gloomy_model)
     # A further doc_string field makes it another file with the same weights.
     other = np.r_[model.arrays["network"], np.frombuffer(b"\x32\x01x", np.uint8)]
     carried = from_model(replace(model, arrays={**model.arrays, "network": other}), Settings())
-    image, reading = examples[0].view
+    image, reading = view_in(SMILING, Settings(runtime="opencv"))
     of_newer_weights = reading._replace(features=np.zeros_like(reading.features))
     expected = from_model(model, Settings()).probabilities(image, [reading])
     np.testing.assert_allclose(

@@ -1,0 +1,130 @@
+"""Where `fer teach` gets its takes: a webcam, an image topic, a recording or photos."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import importlib.util
+import math
+import sys
+from collections import deque
+from collections.abc import Generator, Sequence
+from pathlib import Path
+
+from fer_ros.analysis.replay import timed
+from fer_ros.cli.dataset import account
+from fer_ros.cli.evaluate_recordings import renames_of
+from fer_ros.evaluation.intervals import place
+from fer_ros.evaluation.labels_file import LabelOptions, read_labels
+from fer_ros.faces.finder import Finder
+from fer_ros.labels import LABELS
+from fer_ros.media.datasets import open_dataset
+from fer_ros.media.drawing import captioned
+from fer_ros.media.encodings import Frame
+from fer_ros.media.kinds import is_bag
+from fer_ros.media.sources import is_webcam, open_source
+from fer_ros.media.window import Window
+from fer_ros.settings import Settings
+from fer_ros.teaching.sitting import Cue, sit, timetable
+from fer_ros.teaching.takes import Take
+
+PROMPT_SECONDS, PASSIVE_SECONDS = 5.0, 20.0
+ROUNDS = 2
+
+
+class Prompter:
+    """Prints each new prompt with a beep, and shows it over the picture where there is a screen."""
+
+    def __init__(self) -> None:
+        self._window, self._said = Window.open("fer teach"), ""
+
+    def __call__(self, text: str, frame: Frame) -> None:
+        if text != self._said:
+            print("\a" * sys.stdout.isatty() + text, flush=True)
+            self._said = text
+        if self._window and not self._window.show(captioned(frame.bgr()[:, ::-1], text)):
+            raise KeyboardInterrupt
+
+
+def take_all(args: argparse.Namespace, settings: Settings) -> list[Take]:
+    labels = args.labels or LABELS
+    path = Path(args.source or "").expanduser()
+    live = args.source is None or is_webcam(args.source)
+    if not live and path.is_dir() and not is_bag(path):
+        return _from_photos(path, args.labels, settings)
+    if live and args.times:
+        raise ValueError("--times is for a recording: name one with --source")
+    if live:
+        usual = PROMPT_SECONDS if len(labels) > 1 else PASSIVE_SECONDS
+        cues = timetable(labels, args.seconds or usual, args.takes or ROUNDS)
+        print(f"This takes {cues[-1].end:.0f} s. Move your head a little as you hold each face.")
+    else:
+        cues = _cues_of_recording(args, labels)
+    with contextlib.closing(_frames(args)) as frames:
+        return sit(frames, cues, settings, Prompter() if live else lambda *_: None, live)
+
+
+def _frames(args: argparse.Namespace) -> Generator[tuple[float, Frame], None, None]:
+    if args.source is None and args.topic:
+        if importlib.util.find_spec("rclpy") is None:
+            raise ValueError("--topic needs ROS: source its setup.bash, or give --source")
+        from fer_ros.ros.watch import watch
+
+        yield from watch(args.topic)
+        return
+    with contextlib.closing(open_source(args.source or "0", args.topic)) as recording:
+        for shot, _, elapsed_ns in timed(recording, recording.shots()):
+            yield elapsed_ns / 1e9, shot.stamped.frame
+        for remark in recording.remarks():
+            print(f"fer: {args.source}: {remark}", file=sys.stderr)
+
+
+def _cues_of_recording(args: argparse.Namespace, labels: Sequence[str]) -> list[Cue]:
+    if len(labels) == 1 and not args.times:
+        return [Cue(labels[0], 0, 0, args.seconds or math.inf)]
+    with contextlib.closing(open_source(args.source, args.topic)) as recording:
+        last = deque(timed(recording, recording.shots()), maxlen=1)
+    if not last:
+        raise ValueError(f"{args.source} has no frames")
+    _, time_ns, elapsed_ns = last[0]
+    duration = elapsed_ns / 1e9
+    if args.times:
+        options = LabelOptions([*dict.fromkeys([*LABELS, *labels])], args.tier, renames_of(args))
+        lanes = place(
+            args.times, read_labels(args.times, options), time_ns / 1e9 - duration, duration, 0
+        )
+        if [*lanes] != [None]:
+            raise ValueError(f"{args.times} has regions, but teaching is of the largest face")
+        return [Cue(i.label, i.start, i.start, i.end) for i in lanes[None] if i.label in labels]
+    seconds = args.seconds or PROMPT_SECONDS
+    rounds = args.takes or max(1, round(duration / seconds / len(labels)))
+    cues = timetable(labels, seconds, rounds)
+    # A recording of another length did not follow the prompts, and would teach wrong labels.
+    if duration < cues[-1].end - seconds / 2 or (
+        duration > cues[-1].end + seconds and not args.takes
+    ):
+        raise ValueError(
+            f"{args.source} lasts {duration:.1f} s, but a round of {', '.join(labels)} takes "
+            f"{seconds * len(labels):g} s; give --labels and --seconds as it was recorded, "
+            "or its intervals with --times"
+        )
+    print("Taking", ", ".join(f"{c.label} from {c.start:g} to {c.end:g} s" for c in cues))
+    return cues
+
+
+def _from_photos(folder: Path, labels: Sequence[str] | None, settings: Settings) -> list[Take]:
+    """Each photo is a take."""
+    items = [item for item in open_dataset(folder).items if not labels or item.label in labels]
+    if len(people := {item.subject for item in items}) > 1:
+        raise ValueError(f"{folder} is of {len(people)} people: teach one, or use `fer train`")
+    finder, takes, unreadable = Finder(settings), [], []
+    for item in items:
+        try:
+            grey = item.read()
+        except ValueError as error:
+            unreadable.append(str(error))
+            continue
+        takes.append(Take(item.label))
+        takes[-1].offer(grey, finder.search_still(grey), settings)
+    account("Unreadable", unreadable, True)
+    return takes
