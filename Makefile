@@ -1,5 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
+PEERS ?= .venv-peers
+DATA ?= ../shared/data
+CLIPS ?= $(sort $(wildcard $(DATA)/clips/*.mkv))
+EMPTY_CLIP ?= $(DATA)/clips/bottle-detection.mp4
+YUNET ?= $(DATA)/yunet/face_detection_yunet_2023mar.onnx
 SOURCE = demo
 export SOURCE
 export ORT_DISABLE_TELEMETRY = 1
@@ -8,7 +13,7 @@ unexport PYTHONPATH AMENT_PREFIX_PATH LD_LIBRARY_PATH RMW_IMPLEMENTATION
 
 PIP = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo setup test
+.PHONY: bench demo setup test
 
 demo: $(VENV)/.demo
 	@$(VENV)/bin/fer demo --source "$$SOURCE"
@@ -20,6 +25,24 @@ test: setup
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/python -m pytest
+
+bench: export OPENBLAS_NUM_THREADS = 1
+bench: export OPENCV_FOR_THREADS_NUM = 1
+bench: setup $(PEERS)/.ready
+	$(if $(CLIPS),,$(error Name the clips and YuNet: see docs/performance.md))
+	$(VENV)/bin/python -m benchmarks.side_by_side $(CLIPS) --peers $(PEERS) --yunet $(YUNET)
+	$(VENV)/bin/python -m benchmarks.speed $(firstword $(CLIPS)) $(EMPTY_CLIP)
+	$(VENV)/bin/python -m benchmarks.node $(firstword $(CLIPS))
+
+# Without its own list, `fer` leaves out PyTorch, which only its optional detector needs.
+$(PEERS)/.ready:
+	for name in mediapipe fer; do \
+		$(PYTHON) -m venv $(PEERS)/$$name && $(PEERS)/$$name/bin/pip install -q --no-deps fer==25.10.3; \
+	done
+	$(PEERS)/mediapipe/bin/pip install -q --no-warn-conflicts mediapipe==0.10.21 ai-edge-litert
+	$(PEERS)/fer/bin/pip install -q --no-warn-conflicts tensorflow-cpu 'opencv-python-headless<5' \
+		'setuptools<81' pillow requests tqdm
+	@touch $@
 
 $(VENV)/.demo: setup.py
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null \

@@ -58,7 +58,7 @@ def main() -> None:
 
     right, confidence, turn, _ = measure(shrunk, 48)
     for name, values, edges in (
-        ("confidence", confidence, (0, 0.4, 0.5, 0.6, 0.7, 0.85, 1.01)),
+        ("confidence", confidence, (0.4, 0.5, 0.6, 0.7, 0.85, 1.01)),
         ("turn", turn, (0, 15, 30, 40, 50, 90)),
     ):
         bins = {f"{a} to {b}": (a <= values) & (values < b) for a, b in pairwise(edges)}
@@ -67,9 +67,9 @@ def main() -> None:
         )
         print(table([[name, *bins], ["pictures", *counts], ["right", *shares]]), end="\n\n")
     for name, spoil, amounts in (
-        ("face size", shrunk, (40, 32, 28, 24, 20, 16)),
-        ("grey level", dimmed, (60, 30, 20, 14, 10, 6)),
-        ("blur sigma", blurred, (0.5, 1, 1.5, 2, 2.5, 3)),
+        ("face size", shrunk, (40, 28, 24, 20, 16)),
+        ("grey level", dimmed, (60, 20, 14, 10, 6)),
+        ("blur sigma", blurred, (0.5, 1.5, 2, 2.5, 3)),
     ):
         results = [measure(spoil, amount) for amount in amounts]
         rows = [["right", *(percent(r[0].mean()) for r in results)]]

@@ -1,113 +1,129 @@
-"""Time the pipeline and `fer analyze` on a clip, in CPU time on one thread."""
+"""Time the library by scene, method, encoding and photo size, in CPU time on one thread."""
 
 from __future__ import annotations
 
 import argparse
-import os
-import subprocess
-import sys
-import tempfile
-import time
-from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
+from benchmarks.timing import Step, time_stream
 from fer_ros import Recognizer, Settings
 from fer_ros.evaluation.text import table
-from fer_ros.faces.finder import Finder
-from fer_ros.media import scene
-from fer_ros.media.bags.types import message_class
-from fer_ros.media.bags.writer import BagWriter
-from fer_ros.media.messages import Messages
+from fer_ros.media.encodings import CompressedFrame, Frame, RawFrame
 from fer_ros.media.video import read_video
-from fer_ros.methods import load_classifier
 from fer_ros.settings import METHODS
 
-RATE = 30
-FRAMES = 1500
+FRAMES = 300
+MAX_CLIP = 150  # frames
+FULL_HD = 1920, 1080
 
 
-def time_stream(frames: list[np.ndarray], settings: Settings) -> list[str]:
-    recognizer, times = Recognizer(settings), []
-    for index, frame in zip(range(FRAMES), cycle(frames)):
-        started = time.process_time()
-        recognizer.process(frame, index * 10**9 // RATE)
-        times.append(1000 * (time.process_time() - started))
-    return [f"{np.mean(times):.2f}", f"{np.percentile(times, 99):.2f}"]
+def frames_of(clip: Path) -> list[np.ndarray]:
+    frames = zip(range(MAX_CLIP), read_video(clip), strict=False)
+    return [cv2.resize(bgr, (640, 480)) for _, (_, bgr) in frames]
 
 
-def time_method(frames: list[np.ndarray], method: str) -> str:
-    finder, classifier = Finder(Settings()), load_classifier(Settings(method=method))
-    faces = [(frame, finder.search(frame)[:1]) for frame in frames]
-    started = time.process_time()
-    for frame, readings in faces:
-        classifier.probabilities(frame, readings)
-    return f"{1000 * (time.process_time() - started) / len(faces):.2f}"
+def full_hd(bgr: np.ndarray) -> np.ndarray:
+    return cv2.copyMakeBorder(cv2.resize(bgr, (1440, 1080)), 0, 0, 240, 240, cv2.BORDER_REPLICATE)
 
 
-def write_bag(path: Path, frames: list[np.ndarray], seconds: int, jpeg: bool) -> None:
-    kind = "sensor_msgs/CompressedImage" if jpeg else "sensor_msgs/Image"
-    bodies = [
-        ("jpeg", cv2.imencode(".jpg", f)[1].ravel())
-        if jpeg
-        else (*f.shape[:2], "bgr8", 0, f.strides[0], f.ravel())
-        for f in frames
-    ]
-    writer = BagWriter(path, {"/image": kind})
-    for index, body in zip(range(seconds * RATE), cycle(bodies)):
-        stamp_ns = 10**9 + index * 10**9 // RATE
-        header = Messages(message_class, "").header(stamp_ns, "camera")
-        writer.write("/image", stamp_ns, message_class(kind)(header, *body))
-    writer.close()
+def ours(**settings: Any) -> Step:
+    recognizer = Recognizer(Settings(**settings))
+    return lambda image, stamp_ns: len(recognizer.process(image, stamp_ns).faces)
 
 
-def time_analyze(frames: list[np.ndarray], suffix: str, jpeg: bool, seconds: int) -> list[str]:
-    """Of the whole command, with its start."""
-    with tempfile.TemporaryDirectory() as folder:
-        write_bag(bag := Path(folder, f"in{suffix}"), frames, seconds, jpeg)
-        os.sync()
-        # A child's ru_maxrss starts from its parent's, so it reports its own peak.
-        code = "from fer_ros.cli import main; main(); print(open('/proc/self/status').read())"
-        command = [sys.executable, "-c", code, "analyze", str(bag), f"--output={folder}/r.jsonl"]
-        before, started = sum(os.times()[2:4]), time.monotonic()
-        status = subprocess.check_output(command, text=True).split()
-        cpu, wall = sum(os.times()[2:4]) - before, time.monotonic() - started
-    peak_mb = int(status[status.index("VmHWM:") + 1]) / 1000
-    return [f"{seconds / cpu:.1f}", f"{seconds / wall:.1f}", f"{peak_mb:.0f}"]
+def panned(frames: list[np.ndarray]) -> list[np.ndarray]:
+    """As from a robot that turns, so that every part of the picture changes."""
+    return [np.roll(frame, 3 * abs(n % 60 - 30), 1) for n, frame in enumerate(frames)]
+
+
+def crowd(frames: list[np.ndarray], side: int) -> list[np.ndarray]:
+    """The face's surroundings, side x side times in a frame of the same size."""
+    x, y, width, height = Recognizer().process_still(frames[0]).faces[0].box
+    middle, reach = (x + width / 2, y + height / 2), (round(2.4 * height), round(1.8 * height))
+    heads = (cv2.resize(cv2.getRectSubPix(f, reach, middle), (160, 120)) for f in frames)
+    rest = [(0, 480 - 120 * side), (0, 640 - 160 * side), (0, 0)]
+    return [np.pad(np.tile(head, (side, side, 1)), rest, constant_values=128) for head in heads]
+
+
+def encodings(bgr: np.ndarray) -> dict[str, Frame]:
+    def raw(encoding: str, pixels: np.ndarray) -> RawFrame:
+        return RawFrame(len(bgr), bgr.shape[1], encoding, 0, pixels.strides[0], pixels.tobytes())
+
+    grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
+    return {
+        "bgr8": raw("bgr8", bgr),
+        "rgb8": raw("rgb8", cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)),
+        "bgra8": raw("bgra8", cv2.cvtColor(bgr, cv2.COLOR_BGR2BGRA)),
+        "mono8": raw("mono8", grey),
+        "mono16": raw("mono16", grey.astype(np.uint16) << 4),
+        "yuyv": raw("yuyv", np.dstack([grey, np.full_like(grey, 128)])),
+        "nv12": raw("nv12", cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420)),
+        "bayer_rggb8": raw("bayer_rggb8", grey),
+        "JPEG": CompressedFrame("jpeg", cv2.imencode(".jpg", bgr)[1].tobytes()),
+    }
+
+
+def mean_ms(step: Step, frames: list[Any], count: int = FRAMES) -> str:
+    return f"{np.mean(time_stream(step, frames, count), axis=0)[0]:.2f}"
+
+
+def by_scene(frames: list[np.ndarray], empty: list[np.ndarray]) -> str:
+    scenes = {
+        "empty room": lambda: empty,
+        "empty room, camera turning": lambda: panned(empty),
+        "one face": lambda: frames,
+        "one face, camera turning": lambda: panned(frames),
+        "one face, 1920x1080": lambda: [*map(full_hd, frames)],
+        "1 head": lambda: crowd(frames, 1),
+        "4 heads": lambda: crowd(frames, 2),
+        "16 heads": lambda: crowd(frames, 4),
+    }
+    rows = [["ms a frame", "faces", "onnxruntime: mean", "99%", "cv2.dnn: mean", "99%"]]
+    for name, make in scenes.items():
+        stream, cells = make(), []
+        for runtime in "onnxruntime", "opencv":
+            times, faces = np.transpose(time_stream(ours(runtime=runtime), stream, FRAMES))
+            cells += [f"{times.mean():.2f}", f"{np.percentile(times, 99):.2f}"]
+        rows.append([name, f"{faces.mean():.0f}", *cells])
+    return table(rows)
+
+
+def by_encoding(frames: list[np.ndarray]) -> str:
+    def decoding(step: Step) -> Any:
+        return lambda frame, stamp_ns: step(frame.image(), stamp_ns)
+
+    rows: list[list[str]] = [["ms a frame", *encodings(frames[0])]]
+    for name, stream in ("640x480", frames[:40]), ("1920x1080", [*map(full_hd, frames[:40])]):
+        encoded = [*map(encodings, stream)]
+        rows.append(
+            [name, *(mean_ms(decoding(ours()), [e[k] for e in encoded]) for k in encoded[0])]
+        )
+    return table(rows)
+
+
+def by_photo_size(frames: list[np.ndarray]) -> str:
+    recognizer, sizes = Recognizer(), [(160, 120), (640, 480), (1920, 1440), (4000, 3000)]
+
+    def still(image: np.ndarray, stamp_ns: int) -> int:
+        return len(recognizer.process_still(image).faces)
+
+    cells = (mean_ms(still, [cv2.resize(f, size) for f in frames[::20]], 20) for size in sizes)
+    return table([["`process_still`", *(f"{w}x{h}" for w, h in sizes)], ["ms", *cells]])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clip", type=Path, help="640 x 480, with one face in every frame")
-    parser.add_argument("--bag-seconds", type=int, nargs="*", default=[60, 600])
+    parser.add_argument("clip", type=Path, help="with one face in every frame")
+    parser.add_argument("empty", type=Path, help="a clip without faces")
     args = parser.parse_args()
-    frames = [frame for _, frame in read_video(args.clip)]
-    frames += frames[::-1]  # so that the loop has no cut
-    streams = {
-        "one face": frames,
-        "empty room": [scene.compose([])],
-        "four faces, 1280x960": [np.tile(frame, (2, 2, 1)) for frame in frames],
-        "one face, 1440x1080": [cv2.resize(frame, (1440, 1080)) for frame in frames],
-    }
-    rows = [["ms a frame", "onnxruntime: mean", "99%", "cv2.dnn: mean", "99%"]]
-    for name, stream in streams.items():
-        runtimes = Settings(runtime="onnxruntime"), Settings(runtime="opencv")
-        rows.append([name, *(cell for each in runtimes for cell in time_stream(stream, each))])
-    print(table(rows), end="\n\n")
-    print(table([["", *METHODS], ["ms a face", *(time_method(frames, m) for m in METHODS)]]))
-    rows = [["bag", "seconds", "x real time: CPU", "wall", "peak MB"]]
-    for seconds in args.bag_seconds:
-        for name, suffix, jpeg in (
-            ("raw", ".mcap", False),
-            ("raw", ".db3", False),
-            ("JPEG", ".mcap", True),
-        ):
-            rows.append(
-                [f"{name}, {suffix}", str(seconds), *time_analyze(frames, suffix, jpeg, seconds)]
-            )
-    print("", table(rows), sep="\n")
+    frames = frames_of(args.clip)
+    methods = [["", *METHODS], ["ms a frame", *(mean_ms(ours(method=m), frames) for m in METHODS)]]
+    scenes = by_scene(frames, frames_of(args.empty))
+    print(scenes, table(methods), by_encoding(frames), by_photo_size(frames), sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -7,10 +7,18 @@ import os
 import platform
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+MAX_FRAME_PIXELS = 2**26  # 8K video has half as many
+MAX_PHOTO_PIXELS = 2**28  # the largest phone cameras have 200 million
+MAX_SIDE = 2**15 - 1
 
 
-def tune_process() -> None:
-    """One thread, and no fresh pages for each frame. Call it before NumPy is imported."""
+def tune_process(max_pixels: int = MAX_FRAME_PIXELS) -> None:
+    """One thread, no fresh pages for each frame, and no decoding of a picture that claims too much.
+
+    Call it before NumPy and OpenCV are imported.
+    """
+    for name, limit in ("PIXELS", max_pixels), ("WIDTH", MAX_SIDE), ("HEIGHT", MAX_SIDE):
+        os.environ.setdefault(f"OPENCV_IO_MAX_IMAGE_{name}", str(limit))
     for name in "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM":
         os.environ.setdefault(name, "1")
     # Our errors name the cause; OpenCV's and FFmpeg's own remarks only bury them.

@@ -18,7 +18,7 @@ ARGUMENTS = {
     "namespace": "One for each camera.",
     "params_file": "Parameters that replace those of config/fer.yaml.",
     "method": "cnn, pattern_svm or shape_texture.",
-    "model": "A file from `fer train`.",
+    "model": "A file from `fer train` or `fer teach`.",
     "use_sim_time": "true to follow /clock.",
     "ros4hri": "true to publish REP-155's face topics too.",
     "source": "Also publish images: a webcam's number, a video, a bag or `demo`.",

@@ -1,11 +1,18 @@
 import contextlib
 import importlib.util
 import io
+import os
 import shutil
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+
+# Ubuntu 22.04's pytest has no `pythonpath` option.
+sys.path[:0] = [str(Path(__file__).parent), str(Path(__file__).parents[1])]
+# Humble always checks the types of a message's fields; later distributions, when asked.
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 
 from fer_ros.cli import main
 from fer_ros.process import tune_process

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from fer_ros import __version__
-from fer_ros.process import tune_process
+from fer_ros.process import MAX_PHOTO_PIXELS, tune_process
 
 COMMANDS = {
     "demo": "play a scene, a webcam, a video or a bag through the node",
@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="fer", description="Facial expressions for ROS 2 robots.")
     parser.add_argument("--version", action="version", version=f"fer_ros {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    tune_process()
+    tune_process(MAX_PHOTO_PIXELS)
     try:
         for name, summary in COMMANDS.items():
             command = commands.add_parser(name, help=summary, description=summary.capitalize())
@@ -38,6 +38,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return args.run(args) or 0
     except (ValueError, OSError) as error:
         print(f"fer: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("fer: there is not enough memory for this input", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -13,7 +13,7 @@ from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN, canonical, fold
 from fer_ros.media.tables import DELIMITERS, Row, heading_word, read_table, read_text, split_rows
 from fer_ros.media.times import is_time, parse_seconds
 
-MAX_ROWS = 10**6
+MAX_ROWS, MAX_BYTES = 10**6, 2**27
 UNITS = ("", "s", "sec", "seconds", "ssmsec", "hhmmssms")
 
 
@@ -46,9 +46,9 @@ def read_labels(path: Path, options: LabelOptions) -> list[Interval]:
     """Times are as the file has them. ValueError names the line and the cause."""
     if not path.is_file():
         raise ValueError(f"there is no labels file {path}")
+    if path.stat().st_size > MAX_BYTES or read_text(path).count("\n") > MAX_ROWS:
+        raise ValueError(f"{path} has more than {MAX_ROWS} rows, or {MAX_BYTES >> 20} MiB")
     rows = _of_tier(path, _with_heading(path, options.tier) or _without_heading(path), options.tier)
-    if len(rows) > MAX_ROWS:
-        raise ValueError(f"{path} has more than {MAX_ROWS} rows")
     _check_commas(path, rows)
     intervals = []
     for line, cells in rows:

@@ -10,10 +10,13 @@ import numpy as np
 from fer_ros.faces.detector import EVERYWHERE, Window, shrink
 
 BLOCK = 4  # pixels of the detector's finest level: a third of the smallest face
-MIN_CHANGE = 2.0  # grey levels of a block's mean, which sensor noise seldom reaches
+MIN_CHANGE = 2.5  # grey levels of a block's mean, which sensor noise seldom reaches
 MIN_SHARE = 0.03  # and of its brightness, so that lamps may flicker
+EDGE_SHARE = 0.15  # and of the contrast around it, so that the camera may tremble
+SHADOW = 7, 7  # blocks; a change that is even over these is one of light
+NEIGHBOURS = np.ones((3, 3), np.uint8)
 WARM_SECONDS = 0.5  # someone who has come to rest gets a few more chances to be found
-FULL_SECONDS = 2.0
+FULL_SECONDS = 1.0  # whatever was missed is found by a search of everything
 MARGIN, MARGIN_SHARE = 12, 0.1  # the detector goes by the outline of a head, too
 GRID = 16  # cv2.dnn plans anew for each shape, so windows come in few
 
@@ -31,11 +34,13 @@ class Changes:
         if blocks.shape != self._reference.shape:
             self._reference, self._full_seconds = blocks, -math.inf
             self._changed_seconds = np.full(blocks.shape, now)
-        changed = np.abs(blocks - self._reference) > MIN_CHANGE + MIN_SHARE * blocks
-        # Only there, so that a slow change adds up until it counts.
-        np.copyto(self._reference, blocks, where=changed)
+        difference = blocks - self._reference
+        edges = cv2.morphologyEx(self._reference, cv2.MORPH_GRADIENT, NEIGHBOURS)
+        allowed = MIN_CHANGE + MIN_SHARE * blocks + EDGE_SHARE * edges
+        changed = np.abs(difference - cv2.blur(difference, SHADOW)) > allowed
         np.copyto(self._changed_seconds, now, where=changed)
-        if now - self._full_seconds >= FULL_SECONDS:
+        self._reference = blocks
+        if now - self._full_seconds + 1e-3 >= FULL_SECONDS:
             self._full_seconds = now
             return EVERYWHERE
         warm = self._changed_seconds >= now - WARM_SECONDS

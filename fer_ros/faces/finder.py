@@ -45,6 +45,8 @@ class Finder:
 
     def follow(self, image: np.ndarray, expected: Sequence[Placement]) -> list[Reading]:
         """The faces that are at or near these places."""
+        if not expected:
+            return []
         readings = self._settle(image, expected, passes=2)
         smallest = SIZE_TOLERANCE**2 * self._smallest(image, STREAM.face_range)
         # What is left of a half-hidden face reads as a doubtful, smaller one somewhere else.
@@ -137,6 +139,8 @@ class Finder:
                 for index, reading in enumerate(readings)
                 if reading.misfit > MAX_MISFIT and reading.face_logit > hopeless
             ]
+            if not off:
+                break
             again = self._network.read(image, [readings[index].placement for index in off])
             for index, reading in zip(off, again, strict=True):
                 readings[index] = reading

@@ -5,9 +5,6 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
 from fer_ros.faces.shape import MEAN_FACE
 from fer_ros.observation import Face
 
@@ -15,7 +12,9 @@ OUTER_EYE_METRES = 0.09  # of an average adult; a child seems further away than 
 FACE_METRES = OUTER_EYE_METRES / abs(MEAN_FACE[45] - MEAN_FACE[36])
 SELLION = 27
 # The axes of REP-155's face frame (x out of the face, z up) for a frontal face.
-_FRONTAL = np.array([[0.0, 1.0, 0.0], [0.0, 0.0, -1.0], [-1.0, 0.0, 0.0]])
+_FRONTAL = 0.5, 0.5, -0.5, 0.5
+
+Quaternion = tuple[float, float, float, float]  # x, y, z, w
 
 
 class Intrinsics(NamedTuple):
@@ -27,7 +26,7 @@ class Intrinsics(NamedTuple):
 
 class Location(NamedTuple):
     position: tuple[float, float, float]  # of the sellion; all zero without intrinsics
-    orientation: tuple[float, float, float, float]  # x, y, z, w
+    orientation: Quaternion
 
 
 def locate(face: Face, camera: Intrinsics | None) -> Location:
@@ -40,10 +39,23 @@ def locate(face: Face, camera: Intrinsics | None) -> Location:
     # The pose is measured from the line of sight, which off the centre is not the optical axis.
     off_axis = math.hypot(x, y)
     sight = math.atan(off_axis) / off_axis if off_axis else 0.0
-    rotation = _FRONTAL
+    orientation = _FRONTAL
     for turn in (pitch, 0, 0), (0, -yaw, 0), (0, 0, roll), (-y * sight, x * sight, 0):
-        rotation = cv2.Rodrigues(np.array(turn, float))[0] @ rotation
-    vector = cv2.Rodrigues(rotation)[0].ravel()
-    angle = math.hypot(*vector)
-    qx, qy, qz = (vector * (math.sin(angle / 2) / angle if angle else 0.5)).tolist()
-    return Location((x * depth, y * depth, depth), (qx, qy, qz, math.cos(angle / 2)))
+        orientation = _turned(orientation, *turn)
+    return Location((x * depth, y * depth, depth), orientation)
+
+
+def _turned(quaternion: Quaternion, a: float, b: float, c: float) -> Quaternion:
+    """By the rotation vector a, b, c; with w positive. The node does not load SciPy."""
+    angle = math.hypot(a, b, c)
+    d, scale = math.cos(angle / 2), math.sin(angle / 2) / angle if angle else 0.0
+    a, b, c = a * scale, b * scale, c * scale
+    x, y, z, w = quaternion
+    real = d * w - a * x - b * y - c * z
+    sign = math.copysign(1, real)
+    return (
+        sign * (d * x + a * w + b * z - c * y),
+        sign * (d * y - a * z + b * w + c * x),
+        sign * (d * z + a * y - b * x + c * w),
+        sign * real,
+    )

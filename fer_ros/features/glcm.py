@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-from skimage.feature import graycomatrix, graycoprops
+from skimage import feature
+
+# Ubuntu 22.04's scikit-image has only the older spelling.
+_SPELLING = "gray" if hasattr(feature, "graycomatrix") else "grey"
+graycomatrix, graycoprops = (getattr(feature, f"{_SPELLING}co{end}") for end in ("matrix", "props"))
 
 # scikit-image calls the inverse difference moment homogeneity.
 PROPERTIES = ("ASM", "homogeneity", "contrast", "correlation")

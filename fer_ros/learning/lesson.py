@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.class_weight import compute_sample_weight
 
 from fer_ros.learning.examples import View
@@ -27,11 +27,23 @@ def split(labels: np.ndarray, subjects: np.ndarray | None, count: int, seed: int
         count = min(count, np.unique(labels, return_counts=True)[1].max())
         if subjects is None:
             return [*StratifiedKFold(count, shuffle=True, random_state=seed).split(labels, labels)]
-        # The splitter's own shuffle loses the stratification before scikit-learn 1.8.
-        names, numbers = np.unique(subjects, return_inverse=True)
-        shuffled = np.random.default_rng(seed).permutation(len(names))[numbers]
-        folds = StratifiedGroupKFold(min(count, len(names))).split(labels, labels, shuffled)
-        return [(train, test) for train, test in folds if len(test)]
+    places = _deal(labels, subjects, count, seed)
+    return [(np.flatnonzero(places != p), np.flatnonzero(places == p)) for p in np.unique(places)]
+
+
+def _deal(labels: np.ndarray, subjects: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """Each example's fold: a subject goes to the one that has least of their labels so far.
+
+    Ubuntu 22.04's scikit-learn has no StratifiedGroupKFold.
+    """
+    people, kinds = (np.unique(each, return_inverse=True)[1] for each in (subjects, labels))
+    shares = np.zeros((people.max() + 1, kinds.max() + 1))
+    np.add.at(shares, (people, kinds), 1 / np.bincount(kinds)[kinds])
+    folds, places = np.zeros((count, shares.shape[1])), np.zeros(len(shares), int)
+    for person in np.random.default_rng(seed).permutation(len(shares)):
+        places[person] = (folds @ shares[person] + 1e-9 * folds.sum(1)).argmin()
+        folds[places[person]] += shares[person]
+    return places[people]
 
 
 @dataclass(frozen=True)

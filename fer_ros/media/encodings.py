@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-MAX_PIXELS = 2**26  # 8K video has half as many
+from fer_ros.process import MAX_FRAME_PIXELS, MAX_SIDE
 
 
 class BadFrameError(ValueError):
@@ -104,9 +105,11 @@ class RawFrame:
         name = self.encoding.lower()
         if name in DEPTH_ENCODINGS:
             raise BadFrameError(f"{self.encoding} is a depth image; use the colour or IR topic")
-        if min(self.width, self.height) < 4 or self.width * self.height > MAX_PIXELS:
+        short, long = sorted([self.width, self.height])
+        if short < 4 or long > MAX_SIDE or short * long > MAX_FRAME_PIXELS:
             raise BadFrameError(
-                f"the image is {self.width}x{self.height}; the range is 4x4 to {MAX_PIXELS} pixels"
+                f"the image is {self.width}x{self.height}; the limits are 4 to {MAX_SIDE} a side "
+                f"and {MAX_FRAME_PIXELS} pixels"
             )
         layout = LAYOUTS.get(name)
         row = self.width * (layout.channels * layout.sample_bytes if layout else 1)
@@ -183,7 +186,12 @@ def decode(content: bytes, flags: int) -> np.ndarray:
         raise BadFrameError(f"the JPEG is cut off after {len(content)} bytes")
     try:
         image = cv2.imdecode(np.frombuffer(content, np.uint8), flags | cv2.IMREAD_ANYDEPTH)
-    except cv2.error:
+    except cv2.error as error:
+        if "CV_IO_MAX_IMAGE" in str(error):
+            pixels = os.environ.get("OPENCV_IO_MAX_IMAGE_PIXELS", 2**30)
+            raise BadFrameError(
+                f"its header claims more than {pixels} pixels, or {MAX_SIDE} a side"
+            ) from error
         image = None
     if image is None or image.dtype not in (np.uint8, np.uint16):
         raise BadFrameError(f"its {len(content)} bytes are not a picture that OpenCV can decode")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,7 +22,13 @@ def staged(path: Path) -> Iterator[Path]:
         raise ValueError(f"cannot write {path}: {error.strerror}") from error
     with folder:
         draft = Path(folder.name, path.name)
-        yield draft
+        try:
+            yield draft
+        except OSError as error:
+            # A failed write, as on a full disk, does not name its file.
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            raise ValueError(f"cannot write {path}: {error.strerror}") from error
         draft.replace(path)
 
 

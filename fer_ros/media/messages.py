@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -19,6 +20,7 @@ class Messages:
 
     def __init__(self, types: Callable[[str], Any], id_prefix: str) -> None:
         self._types, self._id_prefix = types, id_prefix
+        self._nowhere = functools.cache(lambda: self._pose(_NOWHERE))
 
     def face_id(self, face: Face) -> str:
         return f"{self._id_prefix}{face.id}"
@@ -43,7 +45,7 @@ class Messages:
     def _detection(
         self, header: Any, face: Face, word: str, score: float, camera: Intrinsics | None
     ) -> Any:
-        types, nowhere = self._types, self._pose(_NOWHERE)
+        types, nowhere = self._types, self._nowhere()
         ranked = sorted(face.probabilities.items(), key=lambda item: -item[1])
         results = [self._result(word, score, self._pose(locate(face, camera)))]
         results += [self._result(label, p, nowhere) for label, p in ranked if label != word]

@@ -11,6 +11,7 @@ import numpy as np
 
 CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
 USUAL_RATE = 30.0
+PROBE_BYTES = 2**18
 
 
 def read_video(path: Path) -> Iterator[tuple[int, np.ndarray]]:
@@ -82,3 +83,11 @@ class VideoWriter:
             self._writer.write(self._last)
             self._writer.release()
             self._writer = None
+            self._check_room()
+
+    def _check_room(self) -> None:
+        """OpenCV says nothing when the disk is full; one more write of our own raises OSError."""
+        with self._path.open("ab") as file:
+            size = file.tell()
+            file.write(bytes(PROBE_BYTES))
+            file.truncate(size)

@@ -40,7 +40,7 @@ class Classifier:
 
 def from_model(model: Model, settings: Settings, name: str = "", digest: str = "") -> Classifier:
     method = importlib.import_module(f"{__name__}.{model.method}")
-    if "memory_keys" in model.arrays:
+    if any(name.startswith("memory_") for name in model.arrays):
         untaught = replace(model, labels=model.labels[: int(model.arrays["method_labels"])])
         predictor = Remembering(method.Predictor(untaught, settings).logits, model.arrays)
     else:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import time
+
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo
 
@@ -9,13 +12,31 @@ from fer_ros.faces.location import Intrinsics
 from fer_ros.media.calibration import intrinsics_of, sibling_camera_info
 from fer_ros.ros.link import Link, route_to
 
+REST_SECONDS = 0.3
+
+
+class Resting(MutuallyExclusiveCallbackGroup):
+    """Keeps a subscription from waking the executor for a while after each message.
+
+    Drivers repeat their calibration with every frame, and a waking costs as much as a face.
+    """
+
+    ready_seconds = 0.0
+
+    def can_execute(self, entity: object) -> bool:
+        return time.monotonic() >= self.ready_seconds and super().can_execute(entity)
+
+    def ending_execution(self, entity: object) -> None:
+        super().ending_execution(entity)
+        self.ready_seconds = time.monotonic() + REST_SECONDS
+
 
 class Calibration:
     def __init__(self, node: Node, remapped: bool) -> None:
         self._node = node
         sibling = sibling_camera_info(node.resolve_topic_name("image"))
         self._topic = node.resolve_topic_name("camera_info") if remapped else sibling
-        self._link = Link(node, self._receive)
+        self._link = Link(node, self._receive, group=Resting())
         self._info: CameraInfo | None = None
         self.problem = ""
 

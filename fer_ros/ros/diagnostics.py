@@ -10,7 +10,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from fer_ros.ros.camera import Camera
-from fer_ros.ros.link import image_topics
+from fer_ros.ros.link import advertise, image_topics
 
 PLAUSIBLE_LATENCY_NS = 60 * 10**9  # beyond it, the stamps are of another clock
 LOSSY_SHARE = 0.2
@@ -24,7 +24,7 @@ PROFILE_HINT = (
 class Diagnostics:
     def __init__(self, node: Node, camera: Camera) -> None:
         self._node, self._camera = node, camera
-        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._publisher = advertise(node, DiagnosticArray, "/diagnostics", 10)
         self._processing_ns: list[int] = []
         self._latency_ns: list[int] = []
         self._before: Counter[str] = Counter()

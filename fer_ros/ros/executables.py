@@ -10,6 +10,8 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from fer_ros.process import tune_process
+
 FAREWELL_SECONDS = 0.1  # for the last messages to leave
 
 
@@ -25,10 +27,9 @@ def stop_on_signals() -> threading.Event:
 def _program(name: str) -> Iterator[threading.Event]:
     # First of all: the imports take long enough to be interrupted.
     stop = stop_on_signals()
-    from fer_ros.process import tune_process
+    tune_process()
     from fer_ros.ros.running import ros_session
 
-    tune_process()
     try:
         with ros_session(sys.argv):
             yield stop
@@ -46,7 +47,7 @@ def fer_node() -> None:
         from fer_ros.ros.running import spin
 
         node = FerNode(sys.argv)
-        spin([node], stop.is_set)
+        spin([node], stop.is_set, timeout=None)
         node.stop()
         time.sleep(FAREWELL_SECONDS)
         node.destroy_node()

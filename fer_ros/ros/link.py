@@ -1,11 +1,11 @@
-"""Subscriptions that follow their publishers' type and quality of service."""
+"""Links to topics. Subscriptions follow their publishers' type and quality of service."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from rclpy.node import Node, SubscriptionEventCallbacks
+from rclpy.node import Node, PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CompressedImage, Image
@@ -50,6 +50,12 @@ def find_images(node: Node, transport: str) -> tuple[Route, int]:
     return Route(topic, Image, False), 0
 
 
+def advertise(node: Node, kind: Any, topic: str, depth: int) -> Any:
+    """Without event handlers, which slow each waking and hold on to a destroyed publisher."""
+    silent = PublisherEventCallbacks(use_default_callbacks=False)
+    return node.create_publisher(kind, topic, depth, event_callbacks=silent)
+
+
 def image_topics(node: Node) -> list[str]:
     """The image topics that someone else publishes."""
     own = node.resolve_topic_name("~/debug_image")
@@ -63,8 +69,10 @@ def image_topics(node: Node) -> list[str]:
 class Link:
     """A subscription that holds the newest message alone, and counts those it passes over."""
 
-    def __init__(self, node: Node, callback: Callable[[Any], None], raw: bool = False) -> None:
-        self._node, self._callback, self._raw = node, callback, raw
+    def __init__(
+        self, node: Node, callback: Callable[[Any], None], raw: bool = False, group: Any = None
+    ) -> None:
+        self._node, self._callback, self._raw, self._group = node, callback, raw, group
         self._subscription: Subscription | None = None
         self._sequence: int | None = None
         self.route: Route | None = None
@@ -91,6 +99,7 @@ class Link:
             callback,
             qos,
             raw=self._raw,
+            callback_group=self._group,
             event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
         )
         self.route = route

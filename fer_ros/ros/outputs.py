@@ -19,6 +19,7 @@ from fer_ros.media.encodings import Frame
 from fer_ros.media.messages import Messages
 from fer_ros.observation import Observation
 from fer_ros.ros.images import image_message
+from fer_ros.ros.link import advertise
 
 EVENT_DEPTH = 1000
 
@@ -33,8 +34,8 @@ class Outputs:
     def __init__(self, node: Node) -> None:
         run_letters = "".join(secrets.choice(string.ascii_lowercase) for _ in range(5))
         self.messages = Messages(message_class, run_letters)
-        self._expression = node.create_publisher(String, "~/expression", 10)
-        self._debug_image = node.create_publisher(Image, "~/debug_image", 1)
+        self._expression = advertise(node, String, "~/expression", 10)
+        self._debug_image = advertise(node, Image, "~/debug_image", 1)
         self._faces = self._events = None
         if importlib.util.find_spec("vision_msgs") is None:
             node.get_logger().warning(
@@ -42,9 +43,9 @@ class Outputs:
             )
             return
         detections = message_class("vision_msgs/Detection2DArray")
-        self._faces = node.create_publisher(detections, "~/faces", 10)
+        self._faces = advertise(node, detections, "~/faces", 10)
         detection = message_class("vision_msgs/Detection2D")
-        self._events = node.create_publisher(detection, "~/events", EVENT_DEPTH)
+        self._events = advertise(node, detection, "~/events", EVENT_DEPTH)
 
     def say(self, word: str) -> None:
         self._expression.publish(String(data=word))

@@ -16,7 +16,7 @@ from hri_msgs.msg import (
     NormalizedPointOfInterest2D,
     NormalizedRegionOfInterest2D,
 )
-from rclpy.node import Node, PublisherEventCallbacks
+from rclpy.node import Node
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
@@ -28,6 +28,7 @@ from fer_ros.labels import LEFT
 from fer_ros.media.encodings import Frame
 from fer_ros.observation import Face, Observation
 from fer_ros.ros.images import image_message
+from fer_ros.ros.link import advertise
 
 CROP_SIDE = 128
 ALIGNED_MARGIN = 1.2
@@ -53,8 +54,8 @@ FACE_TOPICS = {
 class Ros4hri:
     def __init__(self, node: Node, face_id: Callable[[Face], str]) -> None:
         self._node, self._face_id = node, face_id
-        self._tracked = self._advertise(IdsList, "humans/faces/tracked", 10)
-        self._tf = self._advertise(TFMessage, "/tf", 100)
+        self._tracked = advertise(node, IdsList, "humans/faces/tracked", 10)
+        self._tf = advertise(node, TFMessage, "/tf", 100)
         self._faces: dict[str, dict[str, Any]] = {}
 
     def publish(
@@ -68,7 +69,7 @@ class Ros4hri:
         faces = {self._face_id(face): face for face in seen.faces}
         for name in faces.keys() - self._faces.keys():
             self._faces[name] = {
-                topic: self._advertise(kind, f"humans/faces/{name}/{topic}", 1)
+                topic: advertise(self._node, kind, f"humans/faces/{name}/{topic}", 1)
                 for topic, kind in FACE_TOPICS.items()
             }
         self._tracked.publish(IdsList(header=header, ids=[*faces]))
@@ -92,11 +93,6 @@ class Ros4hri:
             self._withdraw(name)
         self._node.destroy_publisher(self._tracked)
         self._node.destroy_publisher(self._tf)
-
-    def _advertise(self, kind: Any, topic: str, depth: int) -> Any:
-        # With no event handler the executor never holds on to a publisher that is being destroyed.
-        silent = PublisherEventCallbacks(use_default_callbacks=False)
-        return self._node.create_publisher(kind, topic, depth, event_callbacks=silent)
 
     def _withdraw(self, name: str) -> None:
         for publisher in self._faces.pop(name, {}).values():

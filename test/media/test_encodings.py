@@ -6,6 +6,7 @@ import pytest
 from scenes import PAIR
 
 from fer_ros import Recognizer
+from fer_ros.faces.placement import to_grey
 from fer_ros.media.encodings import LAYOUTS, BadFrameError, CompressedFrame, RawFrame
 
 GREY = cv2.cvtColor(PAIR, cv2.COLOR_BGR2GRAY)
@@ -114,6 +115,7 @@ def test_any_image_message_gives_a_picture_or_a_named_refusal():
         frame = RawFrame(height, width, random.choice([*LAYOUTS]), 0, step, random.bytes(length))
         try:
             assert (frame.grey().shape, frame.bgr().shape) == ((height, width), (height, width, 3))
+            assert np.array_equal(to_grey(frame.image()), frame.grey())
             outcomes.add("read")
         except BadFrameError:
             outcomes.add("refused")

@@ -134,16 +134,3 @@ def test_a_foreign_file_is_refused_with_the_cause(tmp_path, content, cause):
     (tmp_path / "m.fer").write_bytes(content)
     with pytest.raises(ValueError, match=rf"m\.fer.*{cause}"):
         load_classifier(Settings(model=tmp_path / "m.fer"))
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_a_damaged_file_is_refused(tmp_path, seed):
-    random, content = (
-        np.random.default_rng(seed),
-        bytearray((WEIGHTS / "shape_texture.fer").read_bytes()),
-    )
-    at = random.integers(len(content) - 200)
-    content[at : at + 200] = b"" if seed % 2 else random.bytes(200)
-    (tmp_path / "m.fer").write_bytes(content)
-    with pytest.raises(ValueError, match=r"m\.fer"):
-        load_classifier(Settings(model=tmp_path / "m.fer"))

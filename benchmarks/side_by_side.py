@@ -1,0 +1,74 @@
+"""Time `Recognizer.process` and the peers in turn on each clip, in CPU time on one thread."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import json
+import subprocess
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.speed import FRAMES, frames_of, ours
+from benchmarks.timing import time_stream
+from fer_ros.evaluation.text import percent, table
+
+Timer = Callable[[Path], list[tuple[float, int]]]
+RUNTIMES = {"fer_ros, onnxruntime": "onnxruntime", "fer_ros, cv2.dnn": "opencv"}
+SLOW_FRAMES = 30
+
+
+@contextlib.contextmanager
+def peer(environment: Path, count: int, *arguments: object) -> Iterator[Timer]:
+    command = [environment / "bin/python", "-m", "benchmarks.peers", count, *arguments]
+    pipe = subprocess.PIPE
+    with subprocess.Popen([*map(str, command)], stdin=pipe, stdout=pipe, text=True) as process:
+
+        def time_clip(frames: Path) -> list[tuple[float, int]]:
+            assert process.stdout
+            print(frames, file=process.stdin, flush=True)
+            return [*map(tuple, json.loads(process.stdout.readline()))]
+
+        yield time_clip
+
+
+def in_this_process(runtime: str) -> Timer:
+    return lambda frames: time_stream(ours(runtime=runtime), [*np.load(frames)], FRAMES)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clips", type=Path, nargs="+", help="640 x 480, with one face")
+    parser.add_argument("--peers", type=Path, required=True, help="the folder of environments")
+    parser.add_argument("--yunet", type=Path, required=True, help="YuNet's 2023mar ONNX file")
+    args = parser.parse_args()
+    results: dict[str, list[tuple[float, int]]] = defaultdict(list)
+    with contextlib.ExitStack() as stack:
+        light, start = args.peers / "mediapipe", stack.enter_context
+        timers = {name: in_this_process(runtime) for name, runtime in RUNTIMES.items()} | {
+            "MediaPipe BlazeFace + `fer`'s classifier": start(peer(light, FRAMES, "mediapipe")),
+            "The same on bare LiteRT, one face only": start(peer(light, FRAMES, "bare_blazeface")),
+            "YuNet + `fer`'s classifier": start(peer(light, SLOW_FRAMES, "yunet", args.yunet)),
+            "`fer`": start(peer(args.peers / "fer", SLOW_FRAMES, "fer")),
+        }
+        frames = Path(start(tempfile.TemporaryDirectory()), "frames.npy")
+        for clip in args.clips:
+            np.save(frames, frames_of(clip))
+            for name, timer in timers.items():
+                results[name] += timer(frames)
+    means = {name: np.mean(rows, axis=0)[0] for name, rows in results.items()}
+    rows = [["ms a frame", "mean", "99%", "x onnxruntime", "x cv2.dnn", "% of frames with a face"]]
+    for name, result in results.items():
+        times, faces = np.transpose(result)
+        ratios = (f"{means[name] / means[each]:.1f}" for each in RUNTIMES)
+        cells = f"{means[name]:.2f}", f"{np.percentile(times, 99):.2f}", *ratios
+        rows.append([name, *cells, percent(np.mean(faces > 0), 0)])
+    print(table(rows))
+
+
+if __name__ == "__main__":
+    main()
