@@ -66,14 +66,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dataset", type=Path, help="with subjects")
     parser.add_argument("--neutral", action="store_true", help="teach the resting face alone")
+    parser.add_argument("--resting", default="neutral", help="the label that stands for it")
     parser.add_argument("--methods", nargs="+", default=METHODS, choices=METHODS)
     parser.add_argument("--ferplus", type=Path, help="also score each taught cnn on FER+")
     parser.add_argument("--part", default="test", choices=["valid", "test"])
     args = parser.parse_args()
     people: dict[str, dict[str, list[View]]] = defaultdict(lambda: defaultdict(list))
     for example in gather(open_dataset(args.dataset).items, Settings()).examples:
-        if example.view and example.item.label in LABELS:
-            people[example.item.subject][example.item.label].append(example.view)
+        label = {"neutral": "", args.resting: "neutral"}.get(example.item.label, example.item.label)
+        if example.view and label in LABELS:
+            people[example.item.subject][label].append(example.view)
     ferplus = ferplus_pairs(args.ferplus, args.part) if args.ferplus else []
     for method in args.methods:
         start, slowest = starting_model(Settings(method=method)), 0.0
@@ -87,9 +89,12 @@ def main() -> None:
                 started = time.process_time()
                 classifier = from_model(adapt(start, taught, Settings()), Settings())
                 slowest = max(slowest, time.process_time() - started)
+                resting = [pair for pair in held if pair[0] == "neutral"]
+                misread = not all(right(plain, [("neutral", view) for view in taught["neutral"]]))
                 groups = {
                     "their other pictures": held,
-                    "of those, neutral": [pair for pair in held if pair[0] == "neutral"],
+                    "of those, neutral": resting,
+                    "neutral, where the taught was misread": resting * misread,
                     "of those, expressions": [pair for pair in held if pair[0] != "neutral"],
                     "the set's other people": others[:: len(others) // OTHERS + 1] * (turn == 0),
                     "FER+": ferplus * (method == "cnn" and turn == 0),

@@ -20,7 +20,7 @@
     # Time between searches for newcomers.
     scan_seconds: 0.2
     # Embedded cnn: 0 expects mostly neutral and happy; 1, all labels alike.
-    prior_balance: 0.3
+    prior_balance: 0.35
     # Below this probability the label is unknown.
     min_confidence: 0.5
     # A face of fewer pixels is unknown.

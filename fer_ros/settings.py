@@ -50,7 +50,7 @@ class Settings(Options):
     )
     scan_seconds: float = option(0.2, "Time between searches for newcomers.", (0.0, 5.0))
     prior_balance: float = option(
-        0.3, "Embedded cnn: 0 expects mostly neutral and happy; 1, all labels alike.", (0.0, 1.0)
+        0.35, "Embedded cnn: 0 expects mostly neutral and happy; 1, all labels alike.", (0.0, 1.0)
     )
     min_confidence: float = option(0.5, "Below this probability the label is unknown.", (0.0, 1.0))
     min_label_size: int = option(20, "A face of fewer pixels is unknown.", (0, 4000))

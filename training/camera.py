@@ -16,6 +16,17 @@ def log_uniform(random: Random, low: float, high: float) -> float:
     return math.exp(random.uniform(math.log(low), math.log(high)))
 
 
+def backlight(grey: np.ndarray, middle: complex, size: float, random: Random) -> np.ndarray:
+    """A dark head before a window. `middle` and `size` are in sides, from the picture's centre."""
+    side = len(grey)
+    centre = (middle.real + 0.5 + random.gauss(0, 0.03)) * side, (middle.imag + 0.45) * side
+    axes = size * side * random.uniform(0.95, 1.25), size * side * random.uniform(1.25, 1.7)
+    head = cv2.ellipse(np.zeros(grey.shape, np.float32), (centre, axes, 0.0), 1, -1)
+    head = cv2.blur(head, (3, 3))
+    dark = grey * log_uniform(random, 0.15, 0.7)
+    return (head * dark + (1 - head) * random.uniform(150, 255)).astype(np.uint8)
+
+
 def degrade(grey: np.ndarray, random: Random, rate: float) -> np.ndarray:
     """Change the exposure of a square picture; each other fault comes with probability `rate`."""
     side = len(grey)

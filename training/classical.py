@@ -4,25 +4,33 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
+from random import Random
 
 import numpy as np
 
 from fer_ros import learning
+from fer_ros.faces.face_network import CROP_SIDE
+from fer_ros.faces.placement import cut
 from fer_ros.faces.shape import head_pose
 from fer_ros.labels import LABELS
 from fer_ros.learning.examples import Example, gather
 from fer_ros.media.datasets import Item
 from fer_ros.methods import model_file
 from fer_ros.settings import Settings, TrainingSettings
+from fer_ros.teaching.clay import CANVAS
+from fer_ros.teaching.posing import pose
 from training.ferplus import read_split
 from training.subjects import soft_labels
 
 # Nearly every picture becomes a support vector, so their number sets the file's size and speed.
-PER_LABEL = 900
+PER_LABEL, POSED_PER_LABEL = 700, 250
 # Neither method has a way to tell a turn of the head from an expression.
 MAX_TURN = 20.0
 # The weight decay is what carries over best to CK+'s even-numbered subjects.
 SETTINGS = TrainingSettings(block=2, level=2, components=128, weight_decay=0.003)
+# All labels count alike in the fit, but most faces are at rest. For each method: the array, its
+# entries that speak for neutral, and the lead that keeps 95% of those subjects' neutral faces.
+NEUTRAL_LEADS = {"pattern_svm": ("intercepts", 6, 0.5), "shape_texture": ("output_bias", 1, 0.3)}
 
 
 def clearest_examples(folder: Path) -> list[Example]:
@@ -46,15 +54,30 @@ def clearest_examples(folder: Path) -> list[Example]:
     ]
 
 
+def posed_examples(examples: list[Example]) -> list[Example]:
+    """Resting faces with each label put on them, at the resolution of the real pictures."""
+    random, items = Random(0), []
+    resting = [e.view for e in examples if e.view and e.item.label == "neutral"]
+    for label in LABELS:
+        for image, reading in random.sample(resting, POSED_PER_LABEL):
+            strength = random.uniform(0.8, 1.4)
+            picture = pose(image, reading.placement, reading.landmarks, label, strength, random)[0]
+            items.append(Item(label, cut(picture, CANVAS, CROP_SIDE), label))
+    return gather(items, Settings()).examples
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--run", type=Path, default=Path("runs"))
     parser.add_argument("--ferplus", type=Path, required=True, help="the folder with FER+")
     args = parser.parse_args()
     examples = clearest_examples(args.ferplus)
+    examples += posed_examples(examples)
     args.run.mkdir(parents=True, exist_ok=True)
     for method in "pattern_svm", "shape_texture":
         model = learning.fit(method, examples, SETTINGS)
+        name, count, lead = NEUTRAL_LEADS[method]
+        model.arrays[name][:count] += lead
         size = (args.run / f"{method}.fer").write_bytes(model_file.encode(model))
         print(f"{method}: {len(examples)} pictures, {model.notes}, {size / 1e6:.2f} MB")
 

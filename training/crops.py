@@ -17,7 +17,7 @@ from fer_ros.faces.shape import MEAN_FACE, align
 from fer_ros.labels import LABELS
 from fer_ros.teaching.clay import CANVAS
 from fer_ros.teaching.posing import pose
-from training.camera import degrade, log_uniform
+from training.camera import backlight, degrade, log_uniform
 from training.corpus import Picture
 from training.ferplus import WHOLE_PICTURE
 from training.patches import Mistake, is_background, spots
@@ -26,6 +26,7 @@ from training.subjects import Subject
 VOTED, POSED, PLAIN, BACKGROUND = 64, 20, 30, 14  # crops of each kind in a batch
 MIXED = 20  # of the voted ones, blended in pairs
 POSES = dict(zip(LABELS, (5, 1, 3.5, 5.5, 1, 2.5, 3.5), strict=True))  # how often each is drawn
+BACKLIT = 0.1
 POSE_SHARE = 0.8  # of a posed face's label; the rest is that of the face at rest
 
 Row = tuple[np.ndarray, np.ndarray, bool, np.ndarray]
@@ -134,6 +135,9 @@ class Crops:
         points = placement.from_image(
             face.placement.to_image(MEAN_FACE) if known is None else known
         )
+        if random.random() < BACKLIT:
+            middle, size = points[27:36].mean(), face.placement.size / placement.size
+            crop = backlight(crop, complex(middle), size, random)
         if random.random() < 0.5:
             crop, points = cv2.flip(crop, 1), -points[MIRRORED].conjugate()
         if random.random() < occlusion:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import random
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from torch.nn import functional
 from fer_ros.faces.detector import Detector
 from training import corpus, loop
 from training.corpus import Picture
-from training.networks import DetectorNetwork, export, start_from
+from training.networks import DetectorNetwork, blend, export, start_from
 from training.patches import IGNORED, SIDE, Mistake, Patches, is_background
 
 BATCH = 96
@@ -56,9 +55,11 @@ def main() -> None:
     if args.start:
         patches.mistakes = find_mistakes(args.start, scenes)
         start_from(network, args.start, loop.to_tensor(patches.batch(4 * BATCH)[0]))
-    rounds = loop.optimise(network, losses, args.run / "detector.pt", args.steps, args.rate, 0.02)
-    for number, average in rounds:
-        export(copy.deepcopy(average), weights, SIDE, {2: "height", 3: "width"})
+    rounds = loop.optimise(network, losses, args.run / "detector.pt", args, 0.02)
+    for number, result in rounds:
+        export(result, weights, SIDE, {2: "height", 3: "width"})
+        if args.start:
+            blend(weights, args.start, args.keep)
         if number in MINING_ROUNDS or (number > MINING_ROUNDS[0] and not patches.mistakes):
             patches.mistakes += find_mistakes(weights, random.sample(scenes, len(scenes) // 2))
             print(f"{len(patches.mistakes)} hard negatives", flush=True)

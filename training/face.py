@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import json
 from pathlib import Path
 
@@ -11,14 +10,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fer_ros.faces.face_network import CROP_SIDE, EXPRESSION, LANDMARKS, standardise
+from fer_ros.faces.face_network import CROP_SIDE, EXPRESSION, LANDMARKS
 from fer_ros.faces.face_network import FaceNetwork as OnnxFaceNetwork
 from fer_ros.labels import LABELS
 from training import corpus, loop, subjects
 from training.crops import BACKGROUND, MIXED, POSED, VOTED, Crops
 from training.detector import find_mistakes
 from training.ferplus import Split, read_split
-from training.networks import FaceNetwork, export, start_from
+from training.networks import FaceNetwork, blend, export, start_from
 from training.patches import Mistake, is_background
 
 FACES = slice(MIXED, -BACKGROUND)
@@ -47,16 +46,15 @@ def find_ghosts(weights: Path, mistakes: list[Mistake]) -> list[Mistake]:
     return ghosts
 
 
-def validate(network: nn.Module, valid: Split) -> tuple[float, float]:
+def validate(weights: Path, valid: Split) -> tuple[float, float]:
     """The accuracy, and the factor that makes the logits' probabilities as sure as they are right.
 
     A network that learns from divided votes is far less sure than its accuracy allows.
     """
     truth = valid.majority[valid.majority >= 0]
-    crops = np.array([standardise(image) for image in valid.images[valid.majority >= 0]])
-    with torch.no_grad():
-        rows = torch.cat([network(part) for part in loop.to_tensor(crops).split(128)])
-    logits, known = rows[:, EXPRESSION].cpu(), torch.from_numpy(truth < len(LABELS))
+    network = OnnxFaceNetwork(weights.read_bytes())
+    rows = np.vstack([network.run([image]) for image in valid.images[valid.majority >= 0]])
+    logits, known = torch.from_numpy(rows[:, EXPRESSION]), torch.from_numpy(truth < len(LABELS))
     targets = torch.from_numpy(truth)
     sharpness = min(
         np.arange(0.5, 4, 0.05).round(2).tolist(),
@@ -98,13 +96,15 @@ def main() -> None:
 
     valid, weights = read_split(args.ferplus, "valid"), args.run / "face.onnx"
     crops.mistakes = find_mistakes(args.run / "detector.onnx", scenes)
-    rounds = loop.optimise(network, losses, args.run / "face.pt", args.steps, args.rate, 0.08)
-    for number, average in rounds:
-        accuracy, sharpness = validate(average, valid)
+    rounds = loop.optimise(network, losses, args.run / "face.pt", args, 0.08)
+    for number, result in rounds:
+        export(result, weights, CROP_SIDE, {0: "faces"})
+        if args.start:
+            blend(weights, args.start, args.keep)
+        accuracy, sharpness = validate(weights, valid)
         print(f"FER+ validation accuracy {accuracy:.2%}", flush=True)
         calibration = {"prior": crops.prior.astype(float).round(4).tolist(), "sharpness": sharpness}
         (args.run / "face.json").write_text(json.dumps(calibration) + "\n")
-        export(copy.deepcopy(average), weights, CROP_SIDE, {0: "faces"})
         if number in MINING_ROUNDS or (number > MINING_ROUNDS[0] and not crops.ghosts):
             crops.ghosts += find_ghosts(weights, crops.mistakes)
             print(f"{len(crops.ghosts)} ghosts of {len(crops.mistakes)} mistakes", flush=True)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import copy
+import math
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -26,6 +28,7 @@ def arguments(description: str | None, steps: int, rate: float) -> argparse.Argu
     parser.add_argument("--steps", type=int, default=steps)
     parser.add_argument("--start", type=Path, help="an exported network to go on from")
     parser.add_argument("--rate", type=float, default=rate, help="the highest learning rate")
+    parser.add_argument("--keep", type=float, default=0.0, help="share of --start in the result")
     return parser
 
 
@@ -39,15 +42,15 @@ def optimise(
     network: nn.Module,
     losses: Callable[[nn.Module], Tensor],
     checkpoint: Path,
-    steps: int,
-    learning_rate: float,
+    args: argparse.Namespace,
     weight_decay: float,
 ) -> Iterator[tuple[int, nn.Module]]:
-    """Minimise the sum of `losses`, yielding the round's number and the averaged network.
+    """Minimise the sum of `losses`, yielding the round's number and a copy of the averaged network.
 
     A run that was stopped resumes from its checkpoint.
     """
     cv2.setNumThreads(1)
+    steps = args.steps
     network.to(DEVICE, memory_format=torch.channels_last)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.98), use_buffers=True)
     groups = [
@@ -62,20 +65,20 @@ def optimise(
         done = saved["round"]
         for name, part in parts.items():
             part.load_state_dict(saved[name])
-        yield done, average.module.eval()
+        yield done, copy.deepcopy(average.module).eval()
     for number in range(done + 1, ROUNDS + 1):
         started, history = time.monotonic(), []
         for step in range(steps * (number - 1) // ROUNDS, steps * number // ROUNDS):
             progress = (step + 1) / steps
             for group in optimiser.param_groups:
-                group["lr"] = learning_rate * min(progress / WARM_UP, 1 - progress)
+                group["lr"] = args.rate * min(progress / WARM_UP, 1 - progress)
             with torch.autocast(DEVICE.type, torch.bfloat16, enabled=HALF_PRECISION):
                 terms = losses(network)
             optimiser.zero_grad()
             terms.sum().backward()
             nn.utils.clip_grad_norm_(network.parameters(), 5.0)
             optimiser.step()
-            if step % 10 == 0:
+            if step % math.ceil(steps / 1000) == 0:  # the average spans a twentieth of the run
                 average.update_parameters(network)
             history.append(terms.detach())
         state = {name: part.state_dict() for name, part in parts.items()}
@@ -83,4 +86,4 @@ def optimise(
         checkpoint.with_suffix(".part").replace(checkpoint)
         means = torch.stack(history).mean(0).cpu().numpy().round(4)
         print(f"round {number}/{ROUNDS}: {means} in {time.monotonic() - started:.0f} s", flush=True)
-        yield number, average.module.eval()
+        yield number, copy.deepcopy(average.module).eval()

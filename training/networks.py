@@ -136,3 +136,14 @@ def export(network: nn.Module, path: Path, side: int, free_axes: dict[int, str])
         opset_version=11,
         dynamo=False,
     )
+
+
+def blend(path: Path, other: Path, share: float) -> None:
+    """Move an exported network's weights `share` of the way to those it started from."""
+    model = onnx.load(path)
+    for ours, theirs in zip(
+        model.graph.initializer, onnx.load(other).graph.initializer, strict=True
+    ):
+        new, old = map(onnx.numpy_helper.to_array, (ours, theirs))
+        ours.CopyFrom(onnx.numpy_helper.from_array(new + share * (old - new), ours.name))
+    onnx.save(model, path)

@@ -19,15 +19,16 @@ from fer_ros.settings import Settings
 class Effort(NamedTuple):
     face_range: int  # by default the smallest face is this fraction of the shorter side
     min_proposal_logit: float
-    hopeless_logit: float  # the face network's, below which a crop is not worth aligning
+    hopeless_logit: float  # the face network's, below which a crop is given up
+    max_misfit: float  # a crop further than this from its own landmarks is cut and read again
 
 
-STREAM = Effort(20, 0.0, 0.0)  # a face that is missed now is tried again in a moment
-STILL = Effort(40, -1.0, -3.0)  # a photo has one chance, and may be of a crowd
+STREAM = Effort(20, 0.0, 0.0, 0.1)  # a face that is missed now is tried again in a moment
+STILL = Effort(40, -1.0, -3.0, 0.03)  # a photo has one chance, and may be of a crowd
+FOLLOW = STREAM._replace(hopeless_logit=STILL.hopeless_logit)
 
 SIZE_TOLERANCE = 0.85  # so that a face of just the smallest size is not lost to noise
 CROP_PER_BOX = 1.07  # the detector's size to the crop's; the median over the training faces
-MAX_MISFIT = 0.1  # a crop further than this from its own landmarks is cut and read again
 KEEP_LOGIT = 0.0
 SURE_LOGIT = 5.0
 MAX_SHRINK = 0.75  # from one frame to the next
@@ -47,13 +48,16 @@ class Finder:
         """The faces that are at or near these places."""
         if not expected:
             return []
-        readings = self._settle(image, expected, passes=2)
+        readings = self._settle(image, expected, 2, FOLLOW)
         smallest = SIZE_TOLERANCE**2 * self._smallest(image, STREAM.face_range)
         # What is left of a half-hidden face reads as a doubtful, smaller one somewhere else.
         whole = [
             reading
             for reading, place in zip(readings, expected, strict=True)
-            if reading.face_logit > SURE_LOGIT or reading.placement.size > MAX_SHRINK * place.size
+            if reading.face_logit > SURE_LOGIT
+            or (
+                reading.face_logit > KEEP_LOGIT and reading.placement.size > MAX_SHRINK * place.size
+            )
         ]
         return _distinct(
             [r for r in whole if self._admits(image, r, smallest) and not _is_print(r, whole)], []
@@ -74,14 +78,13 @@ class Finder:
             if proposal.logit > effort.min_proposal_logit
             and not any(same_face(proposal.placement, face.placement) for face in known)
         ][: 4 * self._settings.max_faces]
-        readings = self._settle(
-            image, [proposal.placement for proposal in proposals], 3, effort.hopeless_logit
-        )
+        readings = self._settle(image, [proposal.placement for proposal in proposals], 3, effort)
         wearers = [*known, *(r for r in readings if r.face_logit > SURE_LOGIT)]
         judged = [
             reading._replace(face_logit=_joint_logit(proposal.logit, reading.face_logit))
             for proposal, reading in zip(proposals, readings, strict=True)
-            if self._admits(image, reading, SIZE_TOLERANCE * smallest)
+            if reading.face_logit > effort.hopeless_logit
+            and self._admits(image, reading, SIZE_TOLERANCE * smallest)
             and not _is_print(reading, wearers)
         ]
         found = _distinct([r for r in judged if r.face_logit > self._min_logit], known)
@@ -95,14 +98,14 @@ class Finder:
             return found
         # A picture cropped to the face gives the detector no outline of a head to go by.
         reading = self.read_whole(image)
-        sure = reading.face_logit > 2 * self._min_logit
+        sure = reading.face_logit > max(KEEP_LOGIT, 2 * self._min_logit)
         return [reading] if sure and self._admits(image, reading, self._smallest(image, 2)) else []
 
     def read_whole(self, image: np.ndarray) -> Reading:
         """Of a picture that is taken to be the crop of a face."""
         height, width = image.shape[:2]
         whole = Placement(complex(width, height) / 2, min(width, height) * self._upright)
-        return self._settle(image, [whole], passes=3)[0]
+        return self._settle(image, [whole], 3, STILL)[0]
 
     def _smallest(self, image: np.ndarray, face_range: int) -> float:
         return max(SMALLEST_FACE, self._settings.min_face_size or min(image.shape[:2]) / face_range)
@@ -129,7 +132,7 @@ class Finder:
         image: np.ndarray,
         places: Sequence[Placement],
         passes: int,
-        hopeless: float = STILL.hopeless_logit,
+        effort: Effort,
     ) -> list[Reading]:
         """Read each place, moving the crop to its own landmarks until the two agree."""
         readings = self._network.read(image, places)
@@ -137,7 +140,7 @@ class Finder:
             off = [
                 index
                 for index, reading in enumerate(readings)
-                if reading.misfit > MAX_MISFIT and reading.face_logit > hopeless
+                if reading.misfit > effort.max_misfit and reading.face_logit > effort.hopeless_logit
             ]
             if not off:
                 break
@@ -149,8 +152,7 @@ class Finder:
     def _admits(self, image: np.ndarray, reading: Reading, smallest: float) -> bool:
         x, y = reading.placement.centre.real, reading.placement.centre.imag
         return (
-            reading.face_logit > KEEP_LOGIT
-            and reading.placement.size >= smallest
+            reading.placement.size >= smallest
             and 0 <= x < image.shape[1]
             and 0 <= y < image.shape[0]
             and not any(0 <= x - a < w and 0 <= y - b < h for a, b, w, h in self._ignored)
@@ -177,7 +179,7 @@ def _distinct(readings: list[Reading], known: Sequence[Reading]) -> list[Reading
     """The surest reading of each face that is not yet known."""
     kept = list(known)
     for reading in sorted(
-        readings, key=lambda reading: reading.misfit / MAX_MISFIT - reading.face_logit
+        readings, key=lambda reading: reading.misfit / STREAM.max_misfit - reading.face_logit
     ):
         if not any(same_face(reading.placement, other.placement) for other in kept):
             kept.append(reading)

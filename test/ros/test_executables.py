@@ -30,6 +30,9 @@ def start(graph):
         yield start
 
 
+needs_ros2 = pytest.mark.skipif(not shutil.which("ros2"), reason="there is no ros2 command")
+
+
 def finish(process, number=signal.SIGINT):
     process.send_signal(number)
     output = process.communicate(timeout=20)[0]
@@ -77,13 +80,17 @@ def test_a_looping_bag_plays_into_the_node(graph, start, tmp_path):
     finish(process)
 
 
+@needs_ros2
 @pytest.mark.parametrize("file", ["fer.launch.py", "demo.launch.py"])
 def test_the_launch_files(graph, start, file):
-    pytest.importorskip("launch_ros")
-    if not shutil.which("ros2"):
-        pytest.skip("there is no ros2 command")
     words = graph.words()
     arguments = "source:=demo", f"namespace:={graph.namespace}"
     process = start("", *arguments, command=["ros2", "launch", "--noninteractive", "fer_ros", file])
     graph.until(lambda: "happy" in words)
     assert "process has died" not in finish(process)
+
+
+@needs_ros2
+def test_a_number_stays_text_in_a_launch_argument(start):
+    process = start("", "model:=123", command=["ros2", "launch", "fer_ros", "fer.launch.py"])
+    assert "cannot read the model 123" in process.communicate(timeout=20)[0]
