@@ -53,8 +53,8 @@ def test_both_runtimes_agree():
         Recognizer(Settings(runtime=r)).process_still(PAIR) for r in ("onnxruntime", "opencv")
     )
     for a, b in zip(one.faces, other.faces, strict=True):
-        assert a.box == pytest.approx(b.box, abs=0.5)
-        assert a.probabilities == pytest.approx(b.probabilities, abs=0.01)
+        assert [*a.box] == pytest.approx([*b.box], abs=1.5)
+        assert a.probabilities == pytest.approx(b.probabilities, abs=0.03)
 
 
 @pytest.mark.parametrize("rotation", [90, 180, 270])

@@ -33,12 +33,14 @@ class Changes:
         blocks = shrink(grey, columns, rows).astype(np.float32)
         if blocks.shape != self._reference.shape:
             self._reference, self._full_seconds = blocks, -math.inf
-            self._changed_seconds = np.full(blocks.shape, now)
+            self._changed_seconds = np.full(blocks.shape, now, float)
         difference = blocks - self._reference
         edges = cv2.morphologyEx(self._reference, cv2.MORPH_GRADIENT, NEIGHBOURS)
         allowed = MIN_CHANGE + MIN_SHARE * blocks + EDGE_SHARE * edges
         changed = np.abs(difference - cv2.blur(difference, SHADOW)) > allowed
-        np.copyto(self._changed_seconds, now, where=changed)
+        # Noise changes single blocks; the smallest face, several that touch.
+        together = cv2.boxFilter(changed.view(np.uint8), -1, NEIGHBOURS.shape, normalize=False) > 1
+        np.copyto(self._changed_seconds, now, where=changed & together)
         self._reference = blocks
         if now - self._full_seconds + 1e-3 >= FULL_SECONDS:
             self._full_seconds = now

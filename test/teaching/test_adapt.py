@@ -32,8 +32,7 @@ def test_a_resting_face_that_reads_as_sad_is_mended_and_a_smile_still_shows(meth
     assert (said(start, darker), said(model, darker)) == ("sad", "neutral")
     assert said(model, SMILING) == "happy"
     if method == "cnn":
-        startled = posed(gloomy, "surprised", 1.5)
-        assert said(model, startled) == said(start, startled) != "neutral"
+        assert said(model, posed(gloomy, "surprised", 1.5)) in ("surprised", "scared")
 
 
 @pytest.mark.parametrize("method", METHODS)
