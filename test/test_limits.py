@@ -23,7 +23,8 @@ def capped(*arguments, caps=CAPS):
         for name, value in caps.items():
             resource.setrlimit(name, (value, value))
 
-    command = [sys.executable, "-m", "fer_ros.cli", *map(str, arguments)]
+    # Without -B, a cap on the size of files would leave cut-off bytecode behind.
+    command = [sys.executable, "-B", "-m", "fer_ros.cli", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, preexec_fn=apply)
     assert (done.returncode, "Traceback" in done.stderr) == (2, False), done.stderr
     return done.stderr

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -31,7 +30,9 @@ def path_in(table: Path, cell: str) -> Path:
 
 
 def split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+    # StringIO would copy FER2013's 300 MB at four bytes a character.
+    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t")
     for cells in reader:
         yield reader.line_num, [cell.strip() for cell in cells]
 
