@@ -28,7 +28,7 @@ setup(
         ("share/fer_ros/config", glob("config/*")),
     ],
     name="fer_ros",
-    version="0.1.0",
+    version="0.2.0",
     description="Facial expressions from camera images, for ROS 2 robots",
     license="Apache-2.0",
     python_requires=">=3.10",

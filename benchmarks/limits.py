@@ -45,7 +45,7 @@ def main() -> None:
     finder, classifier = Finder(Settings()), load_classifier(Settings())
 
     def measure(spoil: Spoil, amount: float) -> np.ndarray:
-        """Columns: right, confidence, turn, sharpness."""
+        """Columns: right, turn, sharpness."""
         rows = []
         for image, target in zip(images, truth, strict=True):
             reading = finder.read_whole(spoilt := spoil(image, amount))
@@ -53,19 +53,13 @@ def main() -> None:
                 classifier.probabilities(spoilt, [reading]),
                 head_pose(reading.landmarks)[0].turn,
             )
-            rows.append((chances.argmax() == target, chances.max(), turn, sharpness(reading.crop)))
+            rows.append((chances.argmax() == target, turn, sharpness(reading.crop)))
         return np.array(rows).T
 
-    right, confidence, turn, _ = measure(shrunk, 48)
-    for name, values, edges in (
-        ("confidence", confidence, (0.4, 0.5, 0.6, 0.7, 0.85, 1.01)),
-        ("turn", turn, (0, 15, 30, 40, 50, 90)),
-    ):
-        bins = {f"{a} to {b}": (a <= values) & (values < b) for a, b in pairwise(edges)}
-        counts, shares = zip(
-            *((int(i.sum()), percent(right[i].mean())) for i in bins.values()), strict=True
-        )
-        print(table([[name, *bins], ["pictures", *counts], ["right", *shares]]), end="\n\n")
+    right, turn, _ = measure(shrunk, 48)
+    bins = {f"{a} to {b}": (a <= turn) & (turn < b) for a, b in pairwise((0, 15, 30, 40, 50, 90))}
+    shares = (percent(right[inside].mean()) for inside in bins.values())
+    print(table([["turn", *bins], ["right", *shares]]), end="\n\n")
     for name, spoil, amounts in (
         ("face size", shrunk, (40, 28, 24, 20, 16)),
         ("grey level", dimmed, (60, 20, 14, 10, 6)),
@@ -73,7 +67,7 @@ def main() -> None:
     ):
         results = [measure(spoil, amount) for amount in amounts]
         rows = [["right", *(percent(r[0].mean()) for r in results)]]
-        rows += [["median sharpness", *(f"{np.median(r[3]):.2f}" for r in results)]] * (
+        rows += [["median sharpness", *(f"{np.median(r[2]):.2f}" for r in results)]] * (
             spoil is blurred
         )
         print(table([[name, *amounts], *rows]), end="\n\n")

@@ -12,8 +12,10 @@ import numpy as np
 from benchmarks.timing import Step, time_stream
 from fer_ros import Recognizer, Settings
 from fer_ros.evaluation.text import table
-from fer_ros.media.encodings import CompressedFrame, Frame, RawFrame
+from fer_ros.media.compressed import CompressedFrame
+from fer_ros.media.encodings import RawFrame
 from fer_ros.media.video import read_video
+from fer_ros.media.wire import Frame
 from fer_ros.settings import METHODS
 
 FRAMES = 300

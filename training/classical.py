@@ -16,7 +16,7 @@ from fer_ros.labels import LABELS
 from fer_ros.learning.examples import Example, gather
 from fer_ros.media.datasets import Item
 from fer_ros.methods import model_file
-from fer_ros.settings import Settings, TrainingSettings
+from fer_ros.settings import METHODS, Settings, TrainingSettings
 from fer_ros.teaching.clay import CANVAS
 from fer_ros.teaching.posing import pose
 from training.ferplus import read_split
@@ -74,10 +74,11 @@ def main() -> None:
     examples = clearest_examples(args.ferplus)
     examples += posed_examples(examples)
     args.run.mkdir(parents=True, exist_ok=True)
-    for method in "pattern_svm", "shape_texture":
+    for method in METHODS[1:]:  # the first is the face network's own
         model = learning.fit(method, examples, SETTINGS)
-        name, count, lead = NEUTRAL_LEADS[method]
-        model.arrays[name][:count] += lead
+        if method in NEUTRAL_LEADS:
+            name, count, lead = NEUTRAL_LEADS[method]
+            model.arrays[name][:count] += lead
         size = (args.run / f"{method}.fer").write_bytes(model_file.encode(model))
         print(f"{method}: {len(examples)} pictures, {model.notes}, {size / 1e6:.2f} MB")
 

@@ -23,8 +23,9 @@ from training.ferplus import WHOLE_PICTURE
 from training.patches import Mistake, is_background, spots
 from training.subjects import Subject
 
-VOTED, POSED, PLAIN, BACKGROUND = 64, 20, 30, 14  # crops of each kind in a batch
-MIXED = 20  # of the voted ones, blended in pairs
+DRAWN, PLAIN, BACKGROUND = 84, 30, 14  # crops of each kind in a batch
+POSED = 20  # of the drawn ones; the others are FER+'s, rare expressions more often
+MIXED = 20  # of FER+'s, blended in pairs
 POSES = dict(zip(LABELS, (5, 1, 3.5, 5.5, 1, 2.5, 3.5), strict=True))  # how often each is drawn
 BACKLIT = 0.1
 POSE_SHARE = 0.8  # of a posed face's label; the rest is that of the face at rest
@@ -33,7 +34,7 @@ Row = tuple[np.ndarray, np.ndarray, bool, np.ndarray]
 
 
 class Batch(NamedTuple):
-    """Rows: VOTED, of which the first MIXED are blends, then POSED, PLAIN and BACKGROUND."""
+    """Rows: DRAWN, of which the first MIXED are blends, then PLAIN and BACKGROUND."""
 
     crops: np.ndarray
     offsets: np.ndarray  # N x 68 x 2 from the mean face; without landmarks, of a mean face
@@ -48,11 +49,12 @@ class Crops:
         portraits: list[Subject],
         in_scenes: list[Subject],
         scenes: list[Picture],
+        posed: int = POSED,
     ) -> None:
         self._random = Random()
         self._voted, self._portraits, self._in_scenes = voted, portraits, in_scenes
         self._resting = [face for face in voted + portraits if face.is_resting()]
-        self._scenes = scenes
+        self._scenes, self._posed_count = scenes, posed
         self.mistakes: list[Mistake] = []  # the detector's
         self.ghosts: list[Mistake] = []  # those of them that the face network has believed
         labels = np.array([face.expression for face in voted])
@@ -63,9 +65,11 @@ class Crops:
 
     def batch(self) -> Batch:
         random = self._random
-        drawn = random.choices(self._voted, cum_weights=self._cumulative, k=VOTED)
+        drawn = random.choices(
+            self._voted, cum_weights=self._cumulative, k=DRAWN - self._posed_count
+        )
         rows = [self._as_voted(face) for face in drawn]
-        rows += [self._posed(name) for name in random.choices([*POSES], [*POSES.values()], k=POSED)]
+        rows += map(self._posed, random.choices([*POSES], [*POSES.values()], k=self._posed_count))
         rows += [self._plain() for _ in range(PLAIN)]
         rows += [self._background() for _ in range(BACKGROUND)]
         batch = Batch(*(np.array(column) for column in zip(*rows, strict=True)))

@@ -14,7 +14,7 @@ from fer_ros.faces.face_network import CROP_SIDE, EXPRESSION, LANDMARKS
 from fer_ros.faces.face_network import FaceNetwork as OnnxFaceNetwork
 from fer_ros.labels import LABELS
 from training import corpus, loop, subjects
-from training.crops import BACKGROUND, MIXED, POSED, VOTED, Crops
+from training.crops import BACKGROUND, DRAWN, MIXED, POSED, Crops
 from training.detector import find_mistakes
 from training.ferplus import Split, read_split
 from training.networks import FaceNetwork, blend, export, start_from
@@ -23,7 +23,6 @@ from training.patches import Mistake, is_background
 FACES = slice(MIXED, -BACKGROUND)
 MINING_ROUNDS = (3, 8, 13, 16)
 GHOST_LOGIT = -2.5
-DRAWN = VOTED + POSED  # the rows in which rare expressions are more frequent than in FER+
 
 
 def geometry_loss(predicted: Tensor, offsets: Tensor, has_landmarks: Tensor) -> Tensor:
@@ -64,15 +63,17 @@ def validate(weights: Path, valid: Split) -> tuple[float, float]:
 
 
 def main() -> None:
-    parser = loop.arguments(__doc__, steps=50_000, rate=3e-3)
+    parser = loop.arguments(__doc__, steps=40_000, rate=3e-3)
     parser.add_argument("--ferplus", type=Path, required=True, help="the folder with FER+")
+    parser.add_argument("--posed", type=int, default=POSED, help="posed faces in each batch")
     args = parser.parse_args()
     scenes = corpus.load(args.run, "scenes")
     portraits = subjects.all_faces(corpus.load(args.run, "portraits"))
     if args.start:
         portraits = subjects.model_labelled(portraits, args.start, args.run / "expressions.npy")
     voted = subjects.voted(corpus.load(args.run, "ferplus"), read_split(args.ferplus, "train"))
-    crops, network = Crops(voted, portraits, subjects.all_faces(scenes), scenes), FaceNetwork()
+    crops = Crops(voted, portraits, subjects.all_faces(scenes), scenes, args.posed)
+    network = FaceNetwork()
     if args.start:
         sample = np.concatenate([crops.batch().crops for _ in range(4)])
         start_from(network, args.start, loop.to_tensor(sample))

@@ -20,10 +20,10 @@ from fer_ros.faces.finder import Finder
 from fer_ros.labels import LABELS
 from fer_ros.media.datasets import open_dataset
 from fer_ros.media.drawing import captioned
-from fer_ros.media.encodings import Frame
 from fer_ros.media.kinds import is_bag
 from fer_ros.media.sources import is_webcam, open_source
 from fer_ros.media.window import Window
+from fer_ros.media.wire import Frame
 from fer_ros.settings import Settings
 from fer_ros.teaching.sitting import Cue, sit, timetable
 from fer_ros.teaching.takes import Take

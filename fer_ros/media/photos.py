@@ -7,7 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from fer_ros.media.encodings import BadFrameError, decode
+from fer_ros.media.compressed import decode
+from fer_ros.media.encodings import BadFrameError
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp")
 

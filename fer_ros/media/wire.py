@@ -5,10 +5,13 @@ from __future__ import annotations
 import struct
 from typing import NamedTuple
 
-from fer_ros.media.encodings import BadFrameError, CompressedFrame, Frame, RawFrame
+from fer_ros.media.compressed import CompressedFrame
+from fer_ros.media.encodings import BadFrameError, RawFrame
 
 RAW = "sensor_msgs/msg/Image"
 COMPRESSED = "sensor_msgs/msg/CompressedImage"
+
+Frame = RawFrame | CompressedFrame
 
 
 class Stamped(NamedTuple):

@@ -14,8 +14,7 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 
 from fer_ros.faces.network import resolve_runtime
 from fer_ros.labels import NO_CAMERA
-from fer_ros.media.encodings import Frame
-from fer_ros.media.wire import Stamped
+from fer_ros.media.wire import Frame, Stamped
 from fer_ros.observation import Observation
 from fer_ros.recognizer import Recognizer
 from fer_ros.ros.calibration import Calibration

@@ -15,8 +15,8 @@ from std_msgs.msg import String
 
 from fer_ros.faces.location import Intrinsics
 from fer_ros.media.drawing import annotate
-from fer_ros.media.encodings import Frame
 from fer_ros.media.messages import Messages
+from fer_ros.media.wire import Frame
 from fer_ros.observation import Observation
 from fer_ros.ros.images import image_message
 from fer_ros.ros.link import advertise

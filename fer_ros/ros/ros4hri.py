@@ -25,7 +25,7 @@ from fer_ros.faces.location import Intrinsics, locate
 from fer_ros.faces.placement import Placement, warp
 from fer_ros.faces.shape import align
 from fer_ros.labels import LEFT
-from fer_ros.media.encodings import Frame
+from fer_ros.media.wire import Frame
 from fer_ros.observation import Face, Observation
 from fer_ros.ros.images import image_message
 from fer_ros.ros.link import advertise

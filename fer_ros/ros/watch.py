@@ -9,7 +9,7 @@ from collections.abc import Generator
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
-from fer_ros.media.encodings import Frame
+from fer_ros.media.wire import Frame
 from fer_ros.ros.camera import Camera
 from fer_ros.ros.link import image_topics
 from fer_ros.ros.running import QUIET, ros_session

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from fer_ros.faces.finder import Finder
-from fer_ros.media.encodings import BadFrameError, Frame
+from fer_ros.media.encodings import BadFrameError
+from fer_ros.media.wire import Frame
 from fer_ros.settings import Settings
 from fer_ros.teaching.takes import Take
 

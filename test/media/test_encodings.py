@@ -7,7 +7,8 @@ from scenes import PAIR
 
 from fer_ros import Recognizer
 from fer_ros.faces.placement import to_grey
-from fer_ros.media.encodings import LAYOUTS, BadFrameError, CompressedFrame, RawFrame
+from fer_ros.media.compressed import CompressedFrame
+from fer_ros.media.encodings import LAYOUTS, BadFrameError, RawFrame
 
 GREY = cv2.cvtColor(PAIR, cv2.COLOR_BGR2GRAY)
 JPEG = cv2.imencode(".jpg", PAIR)[1].tobytes()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -33,3 +34,4 @@ class BagWriter:
         self._writer.close()
         if self._single:
             (self._folder / f"bag{self._path.suffix}").rename(self._path)
+            shutil.rmtree(self._folder)
