@@ -23,7 +23,7 @@ from rclpy.parameter import Parameter
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import CompressedImage, Image
 
-from benchmarks.rig import Rig, open_rig, serialised
+from benchmarks.rig import MEMORY, Rig, open_rig, serialised
 from benchmarks.speed import encodings
 from fer_ros.faces.network import WEIGHTS
 from fer_ros.labels import APPEARED, LEFT, NO_CAMERA
@@ -127,7 +127,7 @@ def stalled_subscriber(rig: Rig, smile: list[bytes]) -> str:
 
 
 def lifecycle_100_times(rig: Rig, smile: list[bytes]) -> str:
-    client, before = rig.node.create_client(ChangeState, "/fer/change_state"), rig.status("VmRSS")
+    client, before = rig.node.create_client(ChangeState, "/fer/change_state"), rig.status(MEMORY)
     for number in range(100):
         for label in "deactivate", "cleanup", "configure", "activate":
             request = ChangeState.Request(transition=Transition(label=label))

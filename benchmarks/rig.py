@@ -29,6 +29,7 @@ from fer_ros.ros.running import QUIET, keep_on_loopback, ros_session
 OUR_SEGMENT, USUAL_SEGMENT = 16 << 20, 512 << 10  # config/large_images.xml's, and Fast DDS's own
 PROFILE_NAMES = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
 STAMP = slice(4, 12)  # of a serialised message that starts with a header
+MEMORY = "RssAnon"  # the pages of libraries come and go, which could hide a leak
 COPY_NS = 400_000  # ample for a megabyte
 
 

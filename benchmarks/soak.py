@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks import faults
 from benchmarks.node import hear_faces
-from benchmarks.rig import open_rig, process_status, serialised
+from benchmarks.rig import MEMORY, open_rig, process_status, serialised
 from fer_ros import Recognizer
 from fer_ros.labels import APPEARED, LEFT
 from fer_ros.media import scene
@@ -45,7 +45,7 @@ def many_frames(count: int) -> bool:
             events.update(
                 e.kind for e in recognizer.process(frame, index * 10**9 // scene.RATE).events
             )
-        memory.append(process_status(os.getpid(), "VmRSS"))
+        memory.append(process_status(os.getpid(), MEMORY))
     events.update(event.kind for event in recognizer.finish(0).events)
     print(f"{count} frames: {dict(events)}")
     return is_flat(memory) and events[APPEARED] == events[LEFT] > 0
@@ -59,7 +59,7 @@ def live(minutes: float) -> bool:
         rounds, sent = max(2, round(minutes * 60 * scene.RATE / len(frames))), 0
         for _ in range(rounds):
             sent += rig.play(messages, len(frames) / scene.RATE)
-            memory.append(rig.status("VmRSS"))
+            memory.append(rig.status(MEMORY))
             resources[rig.resources()] += 1
         events = Counter(event.results[0].hypothesis.class_id for event in rig.events)
         print(f"{sent} frames sent, {len(rig.latencies_ms)} answered: {dict(events)}")
