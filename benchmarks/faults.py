@@ -134,7 +134,7 @@ def lifecycle_100_times(rig: Rig, smile: list[bytes]) -> str:
             if not call(rig, client, request, smile).success:
                 raise TimeoutError(f"{label} was refused in cycle {number}")
         hears(rig, "happy", smile)
-    return f"memory changed by {(rig.status('VmRSS') - before) / 1000:.1f} MB"
+    return f"memory changed by {(rig.status(MEMORY) - before) / 1000:.1f} MB"
 
 
 def swapped_models(rig: Rig, smile: list[bytes]) -> str:

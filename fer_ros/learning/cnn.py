@@ -14,8 +14,9 @@ COSTS = (0.003, 0.03, 0.3)
 
 
 def _layer(rows: np.ndarray, targets: np.ndarray, cost: float) -> tuple[np.ndarray, np.ndarray]:
-    mean, scale = rows.mean(0), rows.std(0).mean() + 1e-9
-    fitted = LogisticRegression(C=cost, class_weight="balanced", max_iter=1000)
+    # The scale stands for the option C, which scikit-learn is renaming.
+    mean, scale = rows.mean(0), (rows.std(0).mean() + 1e-9) / np.sqrt(cost)
+    fitted = LogisticRegression(class_weight="balanced", max_iter=1000)
     fitted.fit((rows - mean) / scale, targets)
     weights, bias = fitted.coef_.T / scale, fitted.intercept_
     if len(bias) == 1:  # with two labels there is one output, for the second
