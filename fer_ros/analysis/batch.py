@@ -10,11 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tqdm import tqdm
-
 from fer_ros.analysis import writers
 from fer_ros.analysis.replay import Span, replay
-from fer_ros.media.files import staged
+from fer_ros.analysis.workers import in_workers
+from fer_ros.media.files import drafts_in, staged
 from fer_ros.media.recording import Recording
 from fer_ros.media.sources import open_recording
 from fer_ros.media.video import CODECS
@@ -30,6 +29,7 @@ KINDS |= dict.fromkeys(CODECS, "video")
 class Output(NamedTuple):
     kind: str
     path: Path
+    drafts: Path | None = None  # where it is written until it is whole; by default beside it
 
     @classmethod
     def by_suffix(cls, path: Path) -> Output:
@@ -47,7 +47,12 @@ class Output(NamedTuple):
 
     def of(self, recording: Path) -> Output:
         name = recording.resolve().name if recording.is_dir() else recording.stem
-        return Output(self.kind, Path(str(self.path).replace(NAME, name)))
+        return self._replace(path=Path(str(self.path).replace(NAME, name)))
+
+    @property
+    def folder(self) -> Path:
+        """The deepest one that all inputs' files share."""
+        return next(folder for folder in self.path.parents if NAME not in str(folder))
 
 
 @dataclass(frozen=True)
@@ -86,10 +91,9 @@ def analyse(path: Path, outputs: Sequence[Output], job: Job) -> Outcome:
         with contextlib.ExitStack() as staging, contextlib.ExitStack() as opened:
             recording = opened.enter_context(contextlib.closing(open_recording(path, job.topic)))
             sinks = []
-            for kind, target in outputs:
-                sinks.append(
-                    _writer(Output(kind, staging.enter_context(staged(target))), recording, job)
-                )
+            for kind, target, drafts in outputs:
+                draft = staging.enter_context(staged(target, drafts))
+                sinks.append(_writer(Output(kind, draft), recording, job))
                 opened.callback(sinks[-1].close)
             for _, moment in replay(recording, [job.settings], job.span):
                 outcome.words[moment.seen.expression] += moment.is_frame
@@ -108,20 +112,18 @@ def analyse_all(
     if len(paths) == 1:
         yield analyse(paths[0], [output.of(paths[0]) for output in outputs], job)
         return
-    from joblib import Parallel, delayed
-
     with contextlib.ExitStack() as stack:
         drafts = {o: stack.enter_context(staged(o.path)) for o in outputs if o.is_shared}
+        # An interrupt kills the workers, so all that they write lies in folders of this process.
+        folders = {o: stack.enter_context(drafts_in(o.folder)) for o in outputs}
 
         def part(output: Output, number: int) -> Output:
             if output.is_shared:
-                return Output(output.kind, drafts[output].with_name(f"part-{number}"))
-            return output.of(paths[number])
+                return Output(output.kind, folders[output] / f"part-{number}")
+            return output.of(paths[number])._replace(drafts=folders[output])
 
-        tasks = [
-            delayed(analyse)(p, [part(o, n) for o in outputs], job) for n, p in enumerate(paths)
-        ]
-        outcomes = Parallel(jobs)(tqdm(tasks, "Inputs", leave=False, disable=None))
+        tasks = [(p, [part(o, n) for o in outputs], job) for n, p in enumerate(paths)]
+        outcomes = in_workers(analyse, tasks, jobs)
         yield from outcomes
         good = [number for number, outcome in enumerate(outcomes) if not outcome.error]
         if not good:

@@ -9,14 +9,12 @@ from pathlib import Path
 
 from fer_ros.analysis.batch import NAME, TEXT_KINDS, Job, Output, analyse_all
 from fer_ros.analysis.replay import Span
-from fer_ros.cli.options import add_options, positive, settings_from
+from fer_ros.cli.options import add_force, add_options, files_behind, positive, settings_from
 from fer_ros.media.files import check_outputs
 from fer_ros.media.sources import find_recordings
 from fer_ros.media.times import parse_seconds
 from fer_ros.methods import load_classifier
 from fer_ros.settings import Settings
-
-OUR_OPENINGS = (b'{"source": ', b"source,stamp_ns,", b"source,id,")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--episodes", type=Path, help="a CSV file with a row for each episode")
     parser.add_argument("--clean", action="store_true", help="draw nothing on the video")
-    parser.add_argument("--force", action="store_true", help="replace outputs that exist")
+    add_force(parser)
     parser.add_argument("--topic", help="the bags' image topic, if there are several")
     parser.add_argument("--start", default="0", help="seconds or hh:mm:ss from the first image")
     parser.add_argument("--end", help="likewise")
@@ -55,11 +53,8 @@ def run(args: argparse.Namespace) -> int:
                 f"several inputs need a {output.kind} each: put {NAME} in {output.path}"
             )
         targets += [output.path] if output.is_shared else [output.of(path).path for path in paths]
-    inputs = [
-        *paths,
-        *filter(None, [args.params_file, Path(settings.model) if settings.model else None]),
-    ]
-    check_outputs(targets, inputs, OUR_OPENINGS, args.force)
+    inputs = [*paths, *filter(None, [args.params_file]), *files_behind([settings])]
+    check_outputs(targets, inputs, args.force)
 
     failed = 0
     job = Job(settings, args.topic, span, args.clean)

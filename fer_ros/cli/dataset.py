@@ -10,6 +10,7 @@ from pathlib import Path
 from fer_ros.labels import RESERVED, canonical, in_order
 from fer_ros.learning.examples import Example, gather
 from fer_ros.media.datasets import Item, open_dataset
+from fer_ros.media.datasets.fer2013 import PICTURES_FILE, VOTES_FILE
 from fer_ros.media.datasets.item import TEST, TRAIN, VALID
 from fer_ros.settings import Settings
 
@@ -45,6 +46,12 @@ def read_items(path: Path, args: argparse.Namespace) -> list[Item]:
         + ", ".join(f"{label} {counts[label]}" for label in in_order(counts))
     )
     return items
+
+
+def files_of(path: Path, items: Sequence[Item]) -> list[Path]:
+    """What a data set is read from."""
+    tables = [path / VOTES_FILE, path / PICTURES_FILE, path.parent / PICTURES_FILE]
+    return [path, *tables, *(item.picture for item in items if isinstance(item.picture, Path))]
 
 
 def keep_labels(items: Sequence[Item], labels: set[str] | Sequence[str], others: str) -> list[Item]:

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from fer_ros.analysis.replay import replay
-from fer_ros.cli.options import add_options, given
+from fer_ros.cli.options import add_force, add_options, given
 from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN
 from fer_ros.media.drawing import annotate
 from fer_ros.media.sources import is_webcam, open_source, paced
@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds", type=float, help="stop early; Ctrl-C does too")
     parser.add_argument("--no-ros", action="store_true", help="run the pipeline without ROS")
     parser.add_argument("--write-bag", action="store_true", help="only write a labelled bag")
+    add_force(parser)
     add_options(parser, Settings, "the node's parameters")
 
 
@@ -85,7 +86,7 @@ def run(args: argparse.Namespace) -> None:
     if args.write_bag:
         from fer_ros.media.bags.demo import write_demo_bag
 
-        print("Wrote {} and {}".format(*write_demo_bag(args.output)))
+        print("Wrote {} and {}".format(*write_demo_bag(args.output, args.force)))
         return
     values = given(args, Settings)
     settings, stop = NodeSettings(**values), stop_on_signals()

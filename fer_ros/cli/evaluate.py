@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fer_ros import __version__
 from fer_ros.cli import evaluate_dataset, evaluate_recordings
-from fer_ros.cli.options import add_options, positive, settings_from
+from fer_ros.cli.options import add_force, add_options, files_behind, positive, settings_from
 from fer_ros.evaluation import report, summary, text
 from fer_ros.faces.network import resolve_runtime
 from fer_ros.media.files import check_outputs
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(flag, **several, **details)  # type: ignore[arg-type]
     parser.add_argument("--report", type=Path, help="a page to write, with JSON and CSV beside it")
     parser.add_argument("--thumbnails", action="store_true", help="show faces in the report")
-    parser.add_argument("--force", action="store_true", help="replace files that exist")
+    add_force(parser)
     parser.add_argument("--jobs", type=positive, default=1, help="processes; default: 1")
     evaluate_recordings.add_arguments(parser)
     evaluate_dataset.add_arguments(parser)
@@ -74,7 +74,8 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError("a data set is scored without abstentions: use --fail-under accuracy=X")
     if args.report:
         inputs = [args.input, *args.params_file, *(path for e in entries or () for path in e[:2])]
-        check_outputs(report.report_files(args.report), inputs, report.OPENINGS, args.force)
+        inputs += files_behind(variants.values())
+        check_outputs(report.report_files(args.report, entries is not None), inputs, args.force)
     if entries is None:
         scores = evaluate_dataset.evaluate(args.input, variants, args)
         results = summary.of_dataset(scores, variants, args.thumbnails)

@@ -6,17 +6,14 @@ import argparse
 from collections.abc import Mapping
 from pathlib import Path
 
-import numpy as np
-
 from fer_ros import learning
 from fer_ros.cli.dataset import add_dataset_flags, find_faces, keep_labels, read_items
 from fer_ros.cli.options import add_options, given, positive
 from fer_ros.evaluation import protocols
 from fer_ros.evaluation.protocols import Score
-from fer_ros.learning.examples import fingerprints
 from fer_ros.media.datasets import Item
 from fer_ros.media.datasets.item import TEST
-from fer_ros.methods import load_classifier, model_file
+from fer_ros.methods import load_classifier, trained_on
 from fer_ros.settings import Settings, TrainingSettings
 
 
@@ -45,10 +42,9 @@ def score_model(items: list[Item], settings: Settings, args: argparse.Namespace)
     if any(item.part == TEST for item in items):
         items, protocol = [i for i in items if i.part == TEST], "the set's own test part"
     examples = find_faces(keep_labels(items, classifier.labels, "not the model's"), settings, args)
-    if settings.model:
-        model, _ = model_file.read(Path(settings.model).expanduser())
-        if seen := np.isin(fingerprints(examples), model.arrays.get("trained_on", [])).sum():
-            protocol += f"; NOT HELD OUT: it was trained on {seen} of these pictures"
+    known = trained_on(settings)
+    if seen := sum(example.checksum in known for example in examples):
+        protocol += f"; NOT HELD OUT: it was trained on {seen} of these pictures"
     return protocols.score(classifier, examples, protocol)
 
 

@@ -7,8 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from joblib import Parallel, delayed
-
+from fer_ros.analysis.workers import in_workers
 from fer_ros.evaluation.intervals import Region
 from fer_ros.evaluation.labels_file import LabelOptions, read_labels
 from fer_ros.evaluation.recordings import Evaluated, evaluate_recording
@@ -71,10 +70,8 @@ def evaluate(
     renames, region = renames_of(args), args.region and Region.parse(args.region)
     # All labels first, so that a slip in the last file does not show after an hour's work.
     labels = [read_labels(e.labels, LabelOptions(known, e.tier, renames, region)) for e in entries]
-    runs = Parallel(min(args.jobs, len(entries)))(
-        delayed(evaluate_recording)(entry, intervals, [*variants.values()])
-        for entry, intervals in zip(entries, labels, strict=True)
-    )
+    tasks = [(*pair, [*variants.values()]) for pair in zip(entries, labels, strict=True)]
+    runs = in_workers(evaluate_recording, tasks, args.jobs)
     for run in runs:
         for remark in run.remarks:
             print(f"fer: {run.entry.recording}: {remark}", file=sys.stderr)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import math
+from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,15 @@ def add_options(
             metavar=None if choices else "FILE" if isinstance(entry.default, str) else "N",
             help=entry.metadata["help"] + default,
         )
+
+
+def add_force(parser: argparse.ArgumentParser, also: str = "") -> None:
+    parser.add_argument("--force", action="store_true", help=f"replace outputs that exist{also}")
+
+
+def files_behind(settings: Iterable[Settings]) -> list[Path]:
+    """The model files that these settings read."""
+    return [Path(each.model).expanduser() for each in settings if each.model]
 
 
 def given(args: argparse.Namespace, table: type[Options]) -> dict[str, Any]:

@@ -6,12 +6,12 @@ import argparse
 from pathlib import Path
 
 from fer_ros import learning
-from fer_ros.cli.dataset import add_dataset_flags, find_faces, keep_labels, read_items
-from fer_ros.cli.options import positive
+from fer_ros.cli.dataset import add_dataset_flags, files_of, find_faces, keep_labels, read_items
+from fer_ros.cli.options import add_force, positive
 from fer_ros.evaluation import figures, papers
 from fer_ros.evaluation.protocols import BY_IMAGE, CrossValidation, choose_split
 from fer_ros.labels import LABELS
-from fer_ros.media.files import staged
+from fer_ros.media.files import check_outputs, staged
 from fer_ros.settings import Settings
 
 # Each paper's labels, and its folds: five make the second paper's 80/20.
@@ -33,13 +33,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="the first gets the full table; default: 4 8 12",
     )
+    add_force(parser)
     add_dataset_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     labels, folds = PAPERS[args.paper]
-    items = keep_labels(read_items(args.dataset, args), labels, "not the paper's")
-    examples = find_faces(items, Settings(), args)
+    items, path = read_items(args.dataset, args), args.figure or Path(f"{args.paper}.png")
+    check_outputs([path], files_of(args.dataset, items), args.force)
+    examples = find_faces(keep_labels(items, labels, "not the paper's"), Settings(), args)
     learning.check_enough(examples)
     ways = dict.fromkeys([BY_IMAGE, choose_split(examples, None)])
     if len(ways) == 1:
@@ -51,9 +53,6 @@ def run(args: argparse.Namespace) -> None:
     else:
         figure = figures.fitted_shapes(examples, args.shape_modes[0])
         paragraphs = papers.shape_texture(examples, splits, args.shape_modes)
-    path = args.figure or Path(f"{args.paper}.png")
-    if any(isinstance(i.picture, Path) and i.picture.resolve() == path.resolve() for i in items):
-        raise ValueError(f"{path} is one of the data set's pictures, so it is not replaced")
     with staged(path) as draft:
         figure.savefig(draft)
     print(f"Wrote {path}")

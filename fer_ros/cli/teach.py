@@ -10,15 +10,17 @@ from dataclasses import replace
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from fer_ros import __version__
 from fer_ros.cli.evaluate_recordings import add_label_flags
-from fer_ros.cli.options import add_options, duration, given, positive
+from fer_ros.cli.options import add_force, add_options, duration, given, positive
 from fer_ros.cli.teach_sources import take_all
-from fer_ros.evaluation.taught import held_out_report
+from fer_ros.evaluation.taught import assess
 from fer_ros.labels import RESERVED, canonical
 from fer_ros.learning.examples import View
-from fer_ros.media.files import staged
+from fer_ros.media.files import check_outputs, staged
+from fer_ros.media.photos import photos_below
 from fer_ros.methods import load_classifier, model_file
 from fer_ros.settings import Settings
 from fer_ros.teaching.adapt import adapt, starting_model
@@ -39,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seconds", type=duration, help="for each prompt; default: 5, or 20 for a single label")
     add("--takes", type=positive, help="rounds of prompts; default: 2, or all of a recording")
     add("--keep-pictures", type=Path, metavar="FOLDER", help="also save the faces learned from")
-    add("--force", action="store_true", help="replace a model file that exists")
+    add_force(parser, ", and write a model that teaching has made worse")
     group = parser.add_argument_group("a recording that did not follow the prompts")
     group.add_argument("--times", type=Path, help="its labelled intervals, as for `fer evaluate`")
     add_label_flags(group)
@@ -53,7 +55,9 @@ def run(args: argparse.Namespace) -> None:
         words = (canonical(word) for text in args.labels for word in text.split(","))
         args.labels = [*dict.fromkeys(filter(None, words))]
         _check_labels(args.labels, "add it to --labels")
-    _check_outputs(args, settings)
+    inputs = [Path(path).expanduser() for path in (args.source, args.times) if path]
+    inputs += [photo for path in inputs if path.is_dir() for photo in photos_below(path)]
+    check_outputs([args.output, *filter(None, [args.keep_pictures])], inputs, args.force)
     with staged(args.output) as draft:
         takes = take_all(args, settings)
         for number, take in enumerate(takes, 1):
@@ -64,12 +68,17 @@ def run(args: argparse.Namespace) -> None:
         started, start, taught = time.monotonic(), starting_model(settings), lessons(takes)
         model = adapt(start, taught, settings)
         seconds = time.monotonic() - started
+        print(f"Taught {model.method} {', '.join(taught)} in {seconds:.1f} s.\n")
+        report, harms = assess(start, takes, settings)
+        print(report)
+        if harms and not args.force:
+            raise ValueError(f"{'; '.join(harms)}. No file was written; --force writes it anyway")
         notes = {"fer_ros": __version__, "taught": {k: len(v) for k, v in taught.items()}}
-        draft.write_bytes(model_file.encode(replace(model, notes=notes)))
+        checksums = [*start.arrays.get("trained_on", []), *(c for t in takes for c in t.checksums)]
+        arrays = {**model.arrays, "trained_on": np.array(checksums, np.uint32)}
+        draft.write_bytes(model_file.encode(replace(model, arrays=arrays, notes=notes)))
     if args.keep_pictures:
         _keep(taught, args.keep_pictures)
-    print(f"Taught {model.method} {', '.join(taught)} in {seconds:.1f} s.\n")
-    print(held_out_report(start, takes, settings))
     print(f"\nWrote {args.output}. To use it: ros2 param set /fer model {args.output.resolve()}")
 
 
@@ -83,22 +92,10 @@ def _check_labels(labels: Sequence[str], without_neutral: str) -> None:
         raise ValueError(f"teaching needs the person's neutral face: {without_neutral}")
 
 
-def _check_outputs(args: argparse.Namespace, settings: Settings) -> None:
-    output, pictures = args.output, args.keep_pictures
-    if output.exists() and not model_file.is_model(output):
-        raise ValueError(f"{output} exists and is not a model file, so it is not replaced")
-    extended = settings.model and output.resolve() == Path(settings.model).expanduser().resolve()
-    # A sitting cannot be run again from files, as training can.
-    if output.exists() and not (extended or args.force):
-        raise ValueError(
-            f"{output} exists: add to it with --model {output}, or replace it with --force"
-        )
-    if pictures and pictures.exists() and (not pictures.is_dir() or any(pictures.iterdir())):
-        raise ValueError(f"{pictures} is not an empty folder, so no pictures are put there")
-
-
 def _keep(taught: Mapping[str, Sequence[View]], folder: Path) -> None:
-    for label, views in taught.items():
-        (folder / label).mkdir(parents=True)
-        for number, view in enumerate(views, 1):
-            (folder / label / f"{number}.png").write_bytes(cv2.imencode(".png", view.image)[1].data)
+    with staged(folder) as draft:
+        for label, views in taught.items():
+            (draft / label).mkdir(parents=True)
+            for number, view in enumerate(views, 1):
+                picture = cv2.imencode(".png", view.image)[1]
+                (draft / label / f"{number}.png").write_bytes(picture.data)

@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from fer_ros import __version__, learning
-from fer_ros.cli.dataset import add_dataset_flags, find_faces, read_items
-from fer_ros.cli.options import add_options, given
+from fer_ros.cli.dataset import add_dataset_flags, files_of, find_faces, read_items
+from fer_ros.cli.options import add_force, add_options, given
 from fer_ros.evaluation import protocols, text
 from fer_ros.evaluation.protocols import Score
 from fer_ros.learning.examples import Example, fingerprints
-from fer_ros.media.datasets.item import TEST, TRAIN, VALID
-from fer_ros.media.files import staged
+from fer_ros.media.datasets.item import TEST, TRAIN, VALID, Item
+from fer_ros.media.files import check_outputs, staged
 from fer_ros.methods import from_model, model_file
 from fer_ros.methods.model_file import Model
 from fer_ros.settings import METHODS, Settings, TrainingSettings
@@ -27,16 +27,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", choices=METHODS, default="cnn", help="default: cnn")
     parser.add_argument("--output", type=Path, required=True, help="the model file to write")
     parser.add_argument("--by", choices=["subject", "image"], help="how to hold pictures out")
+    add_force(parser)
     add_dataset_flags(parser)
     add_options(parser, TrainingSettings, "methods")
 
 
 def run(args: argparse.Namespace) -> None:
     settings = TrainingSettings(**given(args, TrainingSettings))
-    if args.output.exists() and not model_file.is_model(args.output):
-        raise ValueError(f"{args.output} exists and is not a model file, so it is not replaced")
+    items = read_items(args.dataset, args)
+    check_outputs([args.output], files_of(args.dataset, items), args.force)
     with staged(args.output) as draft:
-        model, trained_on, score = _train(args, settings)
+        model, trained_on, score = _train(items, args, settings)
         notes = {**model.notes, "fer_ros": __version__, "held_out": text.headline(score)}
         arrays = {**model.arrays, "trained_on": fingerprints(trained_on)}
         draft.write_bytes(model_file.encode(replace(model, arrays=arrays, notes=notes)))
@@ -45,13 +46,12 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _train(
-    args: argparse.Namespace, settings: TrainingSettings
+    items: list[Item], args: argparse.Namespace, settings: TrainingSettings
 ) -> tuple[Model, list[Example], Score]:
     def fit(examples: list[Example]) -> Model:
         print(f"Training {args.method} on {len(examples)} pictures", flush=True)
         return learning.fit(args.method, examples, settings)
 
-    items = read_items(args.dataset, args)
     parts = {item.part for item in items}
     held_part = next((part for part in (VALID, TEST) if {TRAIN, part} <= parts), None)
     if held_part and not args.by:

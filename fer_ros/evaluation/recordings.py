@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from array import array
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -13,7 +14,9 @@ from fer_ros.evaluation.intervals import Interval, Region, place
 from fer_ros.evaluation.study import Entry
 from fer_ros.evaluation.timeline import Stretch, Tally, runs_of, stretches
 from fer_ros.labels import NO_CAMERA, NOBODY
+from fer_ros.learning.examples import checksum_of
 from fer_ros.media.sources import open_recording
+from fer_ros.methods import trained_on
 from fer_ros.settings import NodeSettings
 
 WORST = 8
@@ -69,6 +72,8 @@ def evaluate_recording(
 ) -> Evaluated:
     traces = [Trace({interval.region: [] for interval in intervals}) for _ in variants]
     frame_times, first_stamp, duration = array("d"), 0.0, 0.0
+    known = [trained_on(settings) for settings in variants]
+    taught = Counter[str]()  # frames, by the model that learned from them
     try:
         with contextlib.closing(open_recording(entry.recording, entry.topic)) as recording:
             if recording.still:
@@ -76,6 +81,9 @@ def evaluate_recording(
             for index, moment in replay(recording, variants):
                 traces[index].add(moment)
                 duration = moment.seconds
+                if known[index] and moment.is_frame:
+                    checksum = checksum_of(moment.shot.stamped.frame.image())
+                    taught[variants[index].model] += checksum in known[index]
                 if index == 0 and moment.is_frame:
                     if not frame_times:
                         shot = moment.shot
@@ -91,4 +99,7 @@ def evaluate_recording(
         results.append(Result(truth, said, trace.faces, tally))
     if not results[0].tally.frames.total():
         raise ValueError(f"{entry.labels}: no frame of {entry.recording} lies in its intervals")
-    return Evaluated(entry, recording.topic, duration, recording.remarks(), results)
+    remarks = recording.remarks() + [
+        f"NOT HELD OUT: {model} was taught on this recording" for model in +taught
+    ]
+    return Evaluated(entry, recording.topic, duration, remarks, results)

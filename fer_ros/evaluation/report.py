@@ -15,7 +15,6 @@ from fer_ros.evaluation.text import figure, metric_name
 from fer_ros.media.files import staged
 from fer_ros.media.spreadsheet import Sheet
 
-OPENINGS = (b"<!doctype html><!-- fer_ros -->", b'{\n "fer_ros": ', b"variant,participant,")
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = {
     "neutral": "#56b4e9",
@@ -32,21 +31,22 @@ COLOURS = {
 SPARE_COLOURS = ("#7b3294", "#8c510a", "#a6d96a", "#f4a582", "#35978f")
 
 
-def report_files(page: Path) -> tuple[Path, Path, Path]:
+def report_files(page: Path, of_recordings: bool) -> list[Path]:
     if page.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"the report is a page, so its name must end in .html, unlike {page}")
-    return page, page.with_suffix(".json"), page.with_suffix(".scores.csv")
+    scores = [page.with_suffix(".scores.csv")] if of_recordings else []
+    return [page, page.with_suffix(".json"), *scores]
 
 
 def write_report(summary: Data, page: Path) -> list[Path]:
-    files = report_files(page)[: 3 if summary["recordings"] else 2]
+    files = report_files(page, bool(summary["recordings"]))
     with contextlib.ExitStack() as stack:
         drafts = [stack.enter_context(staged(file)) for file in files]
         drafts[0].write_text(_render(summary), "utf-8", "backslashreplace")
         drafts[1].write_text(json.dumps(_for_json(summary), indent=1, allow_nan=False) + "\n")
         if summary["recordings"]:
             _write_scores(summary, drafts[2])
-    return [*files]
+    return files
 
 
 def _for_json(value: Any) -> Any:

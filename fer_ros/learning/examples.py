@@ -66,9 +66,13 @@ def gather(items: Sequence[Item], settings: Settings) -> Gathered:
             continue
         faces = [finder.read_whole(grey)] if item.is_crop else finder.search_still(grey)
         gathered.examples.append(
-            Example(item, view_of(grey, faces[0]) if faces else None, zlib.crc32(grey.tobytes()))
+            Example(item, view_of(grey, faces[0]) if faces else None, checksum_of(grey))
         )
     return gathered
+
+
+def checksum_of(image: np.ndarray) -> int:
+    return zlib.crc32(to_grey(image).tobytes())
 
 
 def fingerprints(examples: Sequence[Example]) -> np.ndarray:

@@ -55,6 +55,14 @@ def model_path(settings: Settings) -> Path | None:
     return None if settings.method == "cnn" else WEIGHTS / f"{settings.method}.fer"
 
 
+def trained_on(settings: Settings) -> set[int]:
+    """The checksums of the pictures that a user's model file learned from."""
+    if not settings.model:
+        return set()
+    model, _ = model_file.read(Path(settings.model).expanduser())
+    return {*map(int, model.arrays.get("trained_on", []))}
+
+
 def load_classifier(settings: Settings) -> Classifier:
     """The classifier of `model`, or else the embedded one of `method`. Raises ValueError."""
     if (path := model_path(settings)) is None:

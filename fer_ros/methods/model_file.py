@@ -59,14 +59,6 @@ def read(path: Path) -> tuple[Model, str]:
         raise ValueError(f"cannot use the model {path}: {error}") from error
 
 
-def is_model(path: Path) -> bool:
-    try:
-        read(path)
-    except ValueError:
-        return False
-    return True
-
-
 def _decode(content: bytes) -> Model:
     if not zipfile.is_zipfile(io.BytesIO(content)):
         raise ValueError("it is cut off, or was not written by `fer train` or `fer teach`")

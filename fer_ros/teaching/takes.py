@@ -11,7 +11,7 @@ import numpy as np
 from fer_ros.faces.face_network import Reading
 from fer_ros.faces.quality import find_flaw
 from fer_ros.faces.shape import head_pose
-from fer_ros.learning.examples import View, view_of
+from fer_ros.learning.examples import View, checksum_of, view_of
 from fer_ros.methods.memory import pattern_of
 from fer_ros.settings import Settings
 
@@ -26,6 +26,7 @@ class Take:
     label: str
     views: list[View] = field(default_factory=list)
     passed_over: Counter[str] = field(default_factory=Counter)  # frames, by the reason
+    checksums: list[int] = field(default_factory=list)  # of the frames that it kept
     gap_seconds: float = 0.1  # between the frames that it looks at
 
     def offer(self, image: np.ndarray, faces: Sequence[Reading], settings: Settings) -> None:
@@ -34,6 +35,7 @@ class Take:
             self.passed_over[flaw] += 1
             return
         self.views.append(view_of(image, faces[0]))
+        self.checksums.append(checksum_of(image))
         if len(self.views) > MAX_VIEWS:
             self.views, self.gap_seconds = self.views[::2], 2 * self.gap_seconds
 

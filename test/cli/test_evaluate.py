@@ -15,10 +15,10 @@ def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_the_manuals_commands_lead_from_a_bag_to_a_report(fer):
+def test_the_manuals_commands_lead_from_a_bag_to_a_report_and_can_be_repeated(fer):
     manual = (Path(__file__).parents[2] / "docs/evaluation.md").read_text()
     blocks = "".join(re.findall(r"```sh\n(.*?)```", manual, re.S)).replace("\\\n", "")
-    for command in blocks.splitlines():
+    for command in 2 * blocks.splitlines():
         program, *arguments = shlex.split(command, comments=True)
         assert (program, fer(*arguments).code) == ("fer", 0), command
     report = json.loads(Path("fer_demo/report.json").read_text())

@@ -71,7 +71,7 @@ def test_labels_that_look_alike_are_reported_as_confused(fer, tmp_path):
     assert "It takes angry for neutral" in out or "It takes neutral for angry" in out
 
 
-def test_a_taught_model_is_added_to_but_not_replaced(fer, tmp_path):
+def test_a_taught_model_is_added_to_in_place_only_by_force(fer, tmp_path):
     (tmp_path / "me/neutral").mkdir(parents=True)
     cv2.imwrite(str(tmp_path / "me/neutral/1.png"), STERN)
     command = "teach", "--source", tmp_path / "me", "--output", (model := tmp_path / "m.fer")
@@ -79,8 +79,48 @@ def test_a_taught_model_is_added_to_but_not_replaced(fer, tmp_path):
     first = model.read_bytes()
     assert "--force" in fer(*command).err
     assert model.read_bytes() == first
-    assert fer(*command, "--model", model).code == 0
+    assert "--force" in fer(*command, "--model", model).err
+    assert fer(*command, "--model", model, "--force").code == 0
     assert model.read_bytes() != first
+
+
+@pytest.mark.parametrize(
+    ("pictures", "cause"),
+    [
+        ({"neutral": SMILING, "happy": STERN}, "happy and neutral seem to be swapped"),
+        ({"neutral": STERN, "sad": SMILING}, "sad shows a broad smile"),
+    ],
+    ids=["swapped", "misfiled"],
+)
+def test_photos_under_the_wrong_labels_write_nothing_unless_forced(fer, tmp_path, pictures, cause):
+    for label, picture in pictures.items():
+        (tmp_path / "me" / label).mkdir(parents=True)
+        cv2.imwrite(str(tmp_path / "me" / label / "1.png"), picture)
+    command = "teach", "--source", tmp_path / "me", "--output", (model := tmp_path / "m.fer")
+    done = fer(*command, "--keep-pictures", tmp_path / "kept")
+    assert (done.code, cause in done.err, "To use it" in done.out) == (2, True, False)
+    assert [path.name for path in tmp_path.iterdir()] == ["me"]
+    assert (fer(*command, "--force").code, model.exists()) == (0, True)
+
+
+def test_a_recording_that_scores_worse_held_out_writes_nothing(fer, tmp_path):
+    video = write_video(tmp_path / "v.avi", sitting(["sad", "neutral", "neutral", "sad"]))
+    labels = "--labels", "neutral", "sad", "--seconds", 2
+    done = fer("teach", "--source", video, "--output", tmp_path / "m.fer", *labels)
+    assert (done.code, "gets 0.0% of the held-out frames" in done.err) == (2, True)
+    assert [*tmp_path.iterdir()] == [video]
+
+
+def test_scoring_a_model_on_the_recording_that_taught_it_is_pointed_out(fer, video, tmp_path):
+    model, labels = tmp_path / "m.fer", tmp_path / "l.csv"
+    fer("teach", "--source", video, "--output", model, "--labels", *POSES, "--seconds", 2)
+    labels.write_text("0,1.9,neutral\n")
+    other = write_video(
+        tmp_path / "v.avi", [(s, 255 - (255 - p) // 2) for s, p in sitting(["neutral"])]
+    )
+    for recording, taught in (video, True), (other, False):
+        done = fer("evaluate", recording, "--labels", labels, "--model", model)
+        assert (done.code, "NOT HELD OUT" in done.err) == (0, taught)
 
 
 @pytest.mark.parametrize(

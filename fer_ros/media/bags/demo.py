@@ -10,7 +10,7 @@ import numpy as np
 from fer_ros.media import scene
 from fer_ros.media.bags.types import message_class
 from fer_ros.media.bags.writer import BagWriter
-from fer_ros.media.files import staged
+from fer_ros.media.files import check_outputs, staged
 from fer_ros.media.messages import Messages
 
 IMAGES, INFO = "/camera/image_raw/compressed", "/camera/camera_info"
@@ -18,11 +18,9 @@ START_NS = 1_700_000_000 * 10**9
 FOCAL_PIXELS = 550.0
 
 
-def write_demo_bag(folder: Path) -> tuple[Path, Path]:
+def write_demo_bag(folder: Path, force: bool) -> tuple[Path, Path]:
     bag, labels = folder / "scene", folder / "scene_labels.csv"
-    for path in bag, labels:
-        if path.exists():
-            raise ValueError(f"{path} exists; remove it, or choose another --output")
+    check_outputs([bag, labels], [], force)
     k = np.array(
         [[FOCAL_PIXELS, 0, scene.WIDTH / 2], [0, FOCAL_PIXELS, scene.HEIGHT / 2], [0, 0, 1]]
     )
@@ -42,5 +40,6 @@ def write_demo_bag(folder: Path) -> tuple[Path, Path]:
             writer.write(IMAGES, stamp_ns + 1, image)
         writer.close()
     rows = [("start", "end", "label"), *scene.TRUTH]
-    labels.write_text("".join(f"{start},{end},{label}\n" for start, end, label in rows))
+    with staged(labels) as draft:
+        draft.write_text("".join(f"{start},{end},{label}\n" for start, end, label in rows))
     return bag, labels
