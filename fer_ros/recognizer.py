@@ -68,6 +68,10 @@ class Recognizer:
             return _unless_dark(Observation(0, [], [], None, NOBODY), image)
         return Observation(0, faces, [], faces[0], faces[0].expression, faces[0].reason)
 
+    def rewind(self) -> None:
+        """The next frame begins a new stream, and its events say who has left."""
+        self._start_ns = None
+
     def finish(self, stamp_ns: int) -> Observation:
         """The stream has ended: everyone leaves, and is forgotten."""
         self._tracker.clear()

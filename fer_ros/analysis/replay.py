@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import math
 import multiprocessing
+from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from tqdm import tqdm
 
+from fer_ros.media.clock import RECENT_GAPS, Pace, StreamClock
 from fer_ros.media.encodings import BadFrameError
 from fer_ros.media.recording import Recording, Shot
-from fer_ros.media.stamps import Pace, StampMender
 from fer_ros.observation import Observation
-from fer_ros.recognizer import MAX_REWIND_SECONDS, Recognizer
+from fer_ros.recognizer import Recognizer
 from fer_ros.settings import NodeSettings
 
-CLOCK_SET_NS = 60 * 10**9  # stamps that run this far ahead of the recorder's time were reset
 REPEATED = "a repeat of the frame before it, stamp and pixels"
 
 
@@ -36,20 +37,45 @@ class Span(NamedTuple):
 WHOLE = Span()
 
 
-def timed(recording: Recording, shots: Iterator[Shot]) -> Iterator[tuple[Shot, int, int]]:
-    """Each fresh shot, its mended time and its time from the first image."""
-    mender, before, elapsed_ns = StampMender(), None, 0
+class Timed(NamedTuple):
+    shot: Shot
+    time_ns: int = 0  # from the first image; it never goes back
+    gap_ns: int = 0  # since the frame before
+    patience_ns: float = math.inf  # the longest gap that the camera's pace would explain
+    usual_gap_ns: int = 0
+    rewound: bool = False
+
+
+def timed(recording: Recording, shots: Iterator[Shot]) -> Iterator[Timed]:
+    """Each fresh shot with its time. Jumps of the stamps become the recording's warnings."""
+    clock, before_ns = StreamClock(), 0
     for shot in shots:
-        time_ns = mender.mend(shot.stamped.stamp_ns, shot.recorded_ns, shot.stamped.frame.data)
-        if time_ns is None:
+        patience_ns = clock.pace.patience_ns()
+        tick = clock.tick(shot.stamped.stamp_ns, shot.recorded_ns, shot.stamped.frame.data)
+        if tick is None:
             recording.refuse(REPEATED)
             continue
-        if before is not None:
-            step_ns, recorded_ns = time_ns - before[0], max(0, shot.recorded_ns - before[1])
-            jumped = not -MAX_REWIND_SECONDS * 1e9 <= step_ns < recorded_ns + CLOCK_SET_NS
-            elapsed_ns += recorded_ns if jumped else step_ns
-        before = time_ns, shot.recorded_ns
-        yield shot, time_ns, elapsed_ns
+        while clock.jumps_ns:
+            at_ns, leap_ns = clock.jumps_ns.popleft()
+            recording.warn(f"the stamps jump by {leap_ns / 1e9:+.1f} s at {at_ns / 1e9:.1f} s")
+        gap_ns, before_ns = tick.time_ns - before_ns, tick.time_ns
+        yield Timed(shot, tick.time_ns, gap_ns, patience_ns, clock.pace.usual_gap_ns, tick.rewound)
+
+
+def with_foresight(stream: Iterator[Timed], timeout_ns: float) -> Iterator[Timed]:
+    """A recording can do better than the node: a long gap is also explained by the next ones."""
+    ahead: deque[Timed] = deque()
+    while frame := ahead.popleft() if ahead else next(stream, None):
+        if frame.gap_ns > max(timeout_ns, frame.patience_ns):
+            ahead.extend(islice(stream, RECENT_GAPS - len(ahead)))
+            pace = Pace()
+            for later in ahead:
+                pace.note(later.gap_ns)
+            # The one gap of a recording of two frames is its pace.
+            frame = frame._replace(
+                patience_ns=max(frame.patience_ns, pace.patience_ns()) or math.inf
+            )
+        yield frame
 
 
 def with_progress(recording: Recording) -> Iterator[Shot]:
@@ -69,7 +95,7 @@ def replay(
     recognizers = [Recognizer(settings) for settings in variants]
     shots = shots or with_progress(recording)
     latest: dict[int, Moment] = {}
-    pace, now_ns = Pace(), 0
+    timeouts_ns = [settings.camera_timeout * 1e9 for settings in variants]
 
     def ending(index: int, after_ns: float) -> tuple[int, Moment]:
         moment = latest[index]
@@ -77,34 +103,41 @@ def replay(
         seen = recognizers[index].finish(moment.seen.stamp_ns)
         return index, Moment(shot, moment.shape, moment.seconds + after_ns / 1e9, seen, False)
 
-    stream = ((shot, 0, 0) for shot in shots) if recording.still else timed(recording, shots)
-    for shot, time_ns, elapsed_ns in stream:
-        gap_ns, now_ns = elapsed_ns - pace.latest_ns, max(now_ns, elapsed_ns)
-        if now_ns / 1e9 > span.end:
+    stream = (
+        map(Timed, shots)
+        if recording.still
+        else with_foresight(timed(recording, shots), min(timeouts_ns))
+    )
+    seconds, usual_gap_ns = 0.0, 0
+    for frame in stream:
+        seconds, usual_gap_ns = frame.time_ns / 1e9, frame.usual_gap_ns
+        if seconds > span.end:
             break
-        if now_ns / 1e9 < span.start and not recording.still:
+        if seconds < span.start and not recording.still:
             continue
         try:
-            image = shot.stamped.frame.image()
+            image = frame.shot.stamped.frame.image()
         except BadFrameError as error:
             recording.refuse(error)
             continue
         for index, recognizer in enumerate(recognizers):
-            patience_ns = pace.patience_ns(variants[index].camera_timeout)
-            if index in latest and gap_ns > patience_ns:
-                yield ending(index, patience_ns)
+            if index in latest and not recording.still:
+                patience_ns = max(timeouts_ns[index], frame.patience_ns)
+                # Not the frame's own gap: frames that were refused are no sign of life.
+                silent_ns = frame.time_ns - latest[index].seen.stamp_ns
+                if silent_ns > patience_ns:
+                    yield ending(index, patience_ns)
+                elif frame.rewound:
+                    recognizer.rewind()
             seen = (
                 recognizer.process_still(image)
                 if recording.still
-                else recognizer.process(image, time_ns)
+                else recognizer.process(image, frame.time_ns)
             )
-            latest[index] = Moment(shot, image.shape[:2], now_ns / 1e9, seen, True)
+            latest[index] = Moment(frame.shot, image.shape[:2], seconds, seen, True)
             yield index, latest[index]
-        pace.note(now_ns)
     if not latest:
         causes = "; ".join(cause for cause, _ in recording.refusals.most_common(3))
-        raise ValueError(causes or f"it has no frame in that span: it lasts {now_ns / 1e9:.1f} s")
+        raise ValueError(causes or f"it has no frame in that span: it lasts {seconds:.1f} s")
     for index in latest if not recording.still else ():
-        yield ending(
-            index, min(pace.usual_gap_ns, pace.patience_ns(variants[index].camera_timeout))
-        )
+        yield ending(index, usual_gap_ns)

@@ -73,7 +73,7 @@ def _frames(args: argparse.Namespace) -> Generator[tuple[float, Frame], None, No
         yield from watch(args.topic)
         return
     with contextlib.closing(open_source(args.source or "0", args.topic)) as recording:
-        for shot, _, elapsed_ns in timed(recording, recording.shots()):
+        for shot, elapsed_ns, *_ in timed(recording, recording.shots()):
             yield elapsed_ns / 1e9, shot.stamped.frame
         for remark in recording.remarks():
             print(f"fer: {args.source}: {remark}", file=sys.stderr)
@@ -86,13 +86,11 @@ def _cues_of_recording(args: argparse.Namespace, labels: Sequence[str]) -> list[
         last = deque(timed(recording, recording.shots()), maxlen=1)
     if not last:
         raise ValueError(f"{args.source} has no frames")
-    _, time_ns, elapsed_ns = last[0]
-    duration = elapsed_ns / 1e9
+    duration = last[0].time_ns / 1e9
     if args.times:
         options = LabelOptions([*dict.fromkeys([*LABELS, *labels])], args.tier, renames_of(args))
-        lanes = place(
-            args.times, read_labels(args.times, options), time_ns / 1e9 - duration, duration, 0
-        )
+        first_stamp = last[0].shot.time_of_day_ns / 1e9 - duration
+        lanes = place(args.times, read_labels(args.times, options), first_stamp, duration, 0)
         if [*lanes] != [None]:
             raise ValueError(f"{args.times} has regions, but teaching is of the largest face")
         return [Cue(i.label, i.start, i.start, i.end) for i in lanes[None] if i.label in labels]

@@ -86,8 +86,7 @@ def evaluate_recording(
                     taught[variants[index].model] += checksum in known[index]
                 if index == 0 and moment.is_frame:
                     if not frame_times:
-                        shot = moment.shot
-                        first_stamp = (shot.stamped.stamp_ns or shot.recorded_ns) / 1e9 - duration
+                        first_stamp = moment.shot.time_of_day_ns / 1e9 - duration
                     frame_times.append(round(moment.seconds, 5))
     except ValueError as error:
         raise ValueError(f"{entry.recording}: {error}") from error

@@ -161,7 +161,7 @@ def _illustrate(
     waiting = sorted(stretches, key=lambda stretch: -stretch["start"] - stretch["end"])
     recognizer = Recognizer(next(iter(variants.values())))
     with contextlib.closing(open_recording(run.entry.recording, run.entry.topic)) as recording:
-        for shot, _, elapsed_ns in timed(recording, recording.shots()):
+        for shot, elapsed_ns, *_ in timed(recording, recording.shots()):
             while waiting and waiting[-1]["start"] + waiting[-1]["end"] <= 2 * elapsed_ns / 1e9:
                 stretch = waiting.pop()
                 with contextlib.suppress(BadFrameError):

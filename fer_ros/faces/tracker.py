@@ -17,6 +17,7 @@ from fer_ros.features.pattern_averaging import average_blocks
 from fer_ros.settings import Settings
 
 COAST_SECONDS = 1.5  # how long a hidden face is taken to move on as it did
+MISSED_FRAMES, SLOWEST_SECONDS = 3, 15.0
 VELOCITY_SECONDS = 0.12
 LOOK_SECONDS = 0.5
 REACH = 1.2  # crop sizes between where a face is expected and where it may turn up
@@ -86,10 +87,16 @@ class Tracker:
         self._tracks: list[Track] = []  # also those on probation
         self._changes = Changes()
         self._scanned_seconds = -math.inf
+        self._now = 0.0
 
     def update(self, image: np.ndarray, now: float, finder: Finder, settings: Settings) -> None:
         """Afterwards `tracks` holds everyone whose visit goes on, in view or not."""
-        self._tracks = [track for track in self._tracks if _goes_on(track, image, now, settings)]
+        # However slow the camera, someone may be missed in a frame or two.
+        patience = max(
+            settings.visit_seconds, min(MISSED_FRAMES * (now - self._now), SLOWEST_SECONDS)
+        )
+        self._tracks = [track for track in self._tracks if _goes_on(track, image, now, patience)]
+        self._now = now
         recent = [t for t in self._tracks if t.in_view or now - t.seen_seconds <= COAST_SECONDS]
         readings = finder.follow(image, [track.expected(now) for track in recent])
         just_lost = len(readings) < sum(track.in_view for track in recent)
@@ -141,11 +148,11 @@ class Tracker:
         ]
 
 
-def _goes_on(track: Track, image: np.ndarray, now: float, settings: Settings) -> bool:
+def _goes_on(track: Track, image: np.ndarray, now: float, patience: float) -> bool:
     unseen = now - track.seen_seconds
     if unseen <= COAST_SECONDS:
-        return track.in_view or unseen <= settings.visit_seconds
+        return track.in_view or unseen <= patience
     # Whoever comes in where someone walked out of the picture is somebody new.
     centre = track.expected(now).centre
     inside = 0 <= centre.real < image.shape[1] and 0 <= centre.imag < image.shape[0]
-    return unseen <= settings.visit_seconds and (inside or track.in_view)
+    return unseen <= patience and (inside or track.in_view)

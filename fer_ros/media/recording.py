@@ -24,6 +24,11 @@ class Shot(NamedTuple):
     camera_info: Any = None
     wire: tuple[bytes, bytes] | None = None  # a bag's own image and camera_info messages, as CDR
 
+    @property
+    def time_of_day_ns(self) -> int:
+        """What a labels file with stamps refers to."""
+        return self.stamped.stamp_ns or self.recorded_ns
+
 
 def _shot(stamp_ns: int, bgr: np.ndarray, source: str) -> Shot:
     return Shot(Stamped(stamp_ns, "camera", RawFrame.of_bgr(bgr)), stamp_ns, source)
@@ -45,6 +50,10 @@ class Recording:
 
     def refuse(self, cause: object) -> None:
         self.refusals[str(cause)] += 1
+
+    def warn(self, remark: str) -> None:
+        if len(self.warnings) < LISTED:
+            self.warnings.append(remark)
 
     def remarks(self) -> list[str]:
         """What was wrong with it, once it has been read."""

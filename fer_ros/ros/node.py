@@ -14,6 +14,7 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 
 from fer_ros.faces.network import resolve_runtime
 from fer_ros.labels import NO_CAMERA
+from fer_ros.media.clock import Tick
 from fer_ros.media.wire import Frame, Stamped
 from fer_ros.observation import Observation
 from fer_ros.recognizer import Recognizer
@@ -100,11 +101,13 @@ class FerNode(LifecycleNode):
         self._camera.refresh()
         self._calibration.refresh()
 
-    def _process(self, stamped: Stamped, image: np.ndarray, time_ns: int) -> None:
+    def _process(self, stamped: Stamped, image: np.ndarray, tick: Tick) -> None:
         started_ns = time.perf_counter_ns()
         self._header = self._outputs.messages.header(stamped.stamp_ns, stamped.frame_id)
         self._shape = image.shape[:2]
-        self._publish(self._recognizer.process(image, time_ns), stamped.frame)
+        if tick.rewound:
+            self._recognizer.rewind()
+        self._publish(self._recognizer.process(image, tick.time_ns), stamped.frame)
         self._diagnostics.record(time.perf_counter_ns() - started_ns, stamped.stamp_ns)
 
     def _end_stream(self) -> None:

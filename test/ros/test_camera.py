@@ -5,6 +5,8 @@ from graph import FakeCamera
 from rosgraph_msgs.msg import Clock
 from scenes import EMPTY, SECOND, SMILING, in_turn
 
+from fer_ros import Recognizer
+
 
 @pytest.mark.parametrize("reliable", [True, False])
 @pytest.mark.parametrize(
@@ -110,3 +112,46 @@ def test_a_paused_simulation_is_no_dead_camera(graph):
     assert words[-3:] == ["happy"] * 3
     tick(4 * SECOND)
     graph.until(lambda: words[-1] == "no_camera")
+
+
+@pytest.mark.parametrize("burst", [1, 5])
+def test_a_slow_or_bursty_camera_is_one_visit_after_at_most_one_false_start(graph, burst):
+    graph.fer(camera_timeout=0.7)
+    words, camera = graph.words(), FakeCamera(graph).connected()
+    for _ in range(4):
+        for _ in range(burst):
+            camera.send(SMILING)
+            graph.wait(0.01)
+        graph.wait(1.1)
+    assert in_turn(words)[1:].count("no_camera") <= 1
+    assert set(words[-8:]) == {"happy"}
+
+
+def test_the_nodes_own_slowness_is_no_dead_camera(graph, monkeypatch):
+    graph.fer(camera_timeout=0.7)
+    words, camera = graph.words(), FakeCamera(graph).connected()
+    camera.show(SMILING, lambda: "happy" in words)
+    process, before = Recognizer.process, len(words)
+    monkeypatch.setattr(Recognizer, "process", lambda *given: time.sleep(1) or process(*given))
+    camera.send(SMILING)
+    graph.wait(1.3)
+    time.sleep(1)  # and a second in which it gets no processor at all
+    graph.wait(0.05)
+    assert set(words[before:]) == {"happy"}
+    graph.until(lambda: words[-1] == "no_camera")
+
+
+def test_a_fault_of_our_own_is_logged_with_its_traceback(graph, monkeypatch, capfd):
+    graph.fer()
+    camera = FakeCamera(graph).connected()
+    monkeypatch.setattr(Recognizer, "process", lambda *_: 1 / 0)
+    report = graph.status(
+        lambda report: report["frames_refused"] != "0", lambda: camera.send(EMPTY)
+    )
+    log = capfd.readouterr().err
+    assert "a fault in fer_ros" in report["last_refusal"]
+    assert ("Traceback" in log, "ZeroDivisionError" in log, "Frame refused" in log) == (
+        True,
+        True,
+        False,
+    )
