@@ -9,6 +9,7 @@ import pytest
 
 from fer_ros import Settings
 from fer_ros.cli import COMMANDS
+from fer_ros.ros.launch_arguments import ARGUMENTS
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -33,10 +34,9 @@ def test_fer_takes_the_arguments(fer, arguments, monkeypatch):
 
 
 def test_launch_files_declare_the_arguments():
-    declared = (ROOT / "launch/fer.launch.py").read_text()
     for file, *pairs in commands("ros2", "launch", "fer_ros"):
         assert (ROOT / "launch" / file).exists()
-        assert all(f'"{pair.split(":=")[0]}":' in declared for pair in pairs), pairs
+        assert all(pair.split(":=")[0] in ARGUMENTS for pair in pairs), pairs
 
 
 def test_parameters_exist():

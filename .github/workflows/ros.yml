@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        distro: [humble, jazzy, lyrical]
+        distro: [humble, jazzy, kilted, lyrical]
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 40
@@ -39,7 +39,7 @@ jobs:
       - name: Install the bag readers, which have no apt package
         run: |
           apt-get install -y python3-pip
-          python3 -m pip install rosbags mcap "numpy==$(python3 -c 'import numpy; print(numpy.__version__)')"
+          python3 -m pip install 'rosbags>=0.11' mcap "numpy==$(python3 -c 'import numpy; print(numpy.__version__)')"
       - name: Build and test
         run: |
           source "/opt/ros/$ROS_DISTRO/setup.bash"

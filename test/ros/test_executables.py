@@ -94,3 +94,34 @@ def test_the_launch_files(graph, start, file):
 def test_a_number_stays_text_in_a_launch_argument(start):
     process = start("", "model:=123", command=["ros2", "launch", "fer_ros", "fer.launch.py"])
     assert "cannot read the model 123" in process.communicate(timeout=20)[0]
+
+
+ROBOT = """
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, IncludeLaunchDescription, TimerAction
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.substitutions import LaunchConfiguration
+
+def generate_launch_description():
+    said = ["robot goes on with ", LaunchConfiguration("use_sim_time")]
+    return LaunchDescription([
+        DeclareLaunchArgument("{name}", default_value="standard"),
+        IncludeLaunchDescription(PythonLaunchDescriptionSource("{ours}"), launch_arguments=[("source", "demo")]),
+        DeclareLaunchArgument("use_sim_time", default_value="its own default"),
+        TimerAction(period=4.0, actions=[ExecuteProcess(cmd=["echo", said], output="screen")]),
+    ])
+"""
+
+
+@needs_ros2
+@pytest.mark.parametrize(
+    "name", ["model", "max_rate"], ids=["the node fails", "an argument is bad"]
+)
+def test_our_failure_ends_our_processes_alone_and_nothing_leaks_out(tmp_path, name):
+    ours = Path(__file__).parents[2] / "launch/fer.launch.py"
+    (robot := tmp_path / "robot.launch.py").write_text(ROBOT.format(name=name, ours=ours))
+    done = subprocess.run(
+        ["ros2", "launch", "--noninteractive", robot], capture_output=True, text=True, timeout=60
+    )
+    assert "standard" in done.stdout
+    assert "robot goes on with its own default" in done.stdout
