@@ -40,6 +40,7 @@ setup(
         "numpy",
         "onnxruntime",
         "opencv-python-headless",
+        "pillow",
         "py_trees",
         "pyyaml",
         "rosbags>=0.11",

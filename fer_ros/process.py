@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import platform
+import sys
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 MAX_FRAME_PIXELS = 2**26  # 8K video has half as many
@@ -17,6 +18,9 @@ def tune_process(max_pixels: int = MAX_FRAME_PIXELS) -> None:
 
     Call it before NumPy and OpenCV are imported.
     """
+    # The script that colcon installs names our pip requirements, some of which are optional. Older
+    # scikit-learn imports pkg_resources, which would then insist on all of them.
+    vars(sys.modules["__main__"]).pop("__requires__", None)
     for name, limit in ("PIXELS", max_pixels), ("WIDTH", MAX_SIDE), ("HEIGHT", MAX_SIDE):
         os.environ.setdefault(f"OPENCV_IO_MAX_IMAGE_{name}", str(limit))
     for name in "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM":

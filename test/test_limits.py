@@ -1,5 +1,6 @@
 """Past a limit comes a named refusal, within a cap on memory and time; a full disk loses nothing."""
 
+import os
 import resource
 import struct
 import subprocess
@@ -10,7 +11,7 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from scenes import small_film, write_video
+from scenes import SMILING, small_film, write_bag, write_video
 
 from fer_ros import Settings
 from fer_ros.media.encodings import BadFrameError, RawFrame
@@ -18,16 +19,18 @@ from fer_ros.media.encodings import BadFrameError, RawFrame
 CAPS = {resource.RLIMIT_DATA: 900 << 20, resource.RLIMIT_CPU: 30}
 
 
-def capped(*arguments, caps=CAPS):
+def capped(*arguments, caps=CAPS, code=2):
     def apply():
         for name, value in caps.items():
             resource.setrlimit(name, (value, value))
 
     # Without -B, a cap on the size of files would leave cut-off bytecode behind.
     command = [sys.executable, "-B", "-m", "fer_ros.cli", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=apply)
-    assert (done.returncode, "Traceback" in done.stderr) == (2, False), done.stderr
-    return done.stderr
+    # The tests' own process has set the node's lower limits.
+    fresh = {name: value for name, value in os.environ.items() if "OPENCV_IO" not in name}
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=apply, env=fresh)
+    assert (done.returncode, "Traceback" in done.stderr) == (code, False), done.stderr
+    return done.stderr + done.stdout
 
 
 def claiming(suffix, width, height):
@@ -81,3 +84,17 @@ def test_a_write_that_fails_half_way_keeps_the_earlier_result(tmp_path, name):
     capped("analyze", video, "--output", output, "--force", caps={resource.RLIMIT_FSIZE: 1500})
     assert output.read_text() == "earlier"
     assert {*tmp_path.iterdir()} == {video, output}
+
+
+def test_a_photo_within_the_limit_is_read_under_the_cap(tmp_path):
+    grey = cv2.cvtColor(SMILING, cv2.COLOR_BGR2GRAY)
+    cv2.imwrite(str(photo := tmp_path / "108_megapixels.jpg"), cv2.resize(grey, (12000, 9000)))
+    assert "happy 100%" in capped("analyze", photo, code=0)
+
+
+@pytest.mark.parametrize(("storage", "compression"), [("sqlite3", "message"), ("mcap", "storage")])
+def test_a_message_that_unpacks_to_too_much(tmp_path, storage, compression):
+    pytest.importorskip("rosbags")
+    frames = [(1, np.zeros((10000, 10000, 3), np.uint8))]
+    bag = write_bag(tmp_path / "bomb", frames, storage=storage, compression=compression)
+    assert "takes more than 256 MiB" in capped("analyze", bag)

@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 import fer_ros
+from fer_ros.installing import pip_command
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    {"labels", "settings", "settings_file", "observation", "process", "features"},
+    {"labels", "settings", "settings_file", "observation", "process", "installing", "features"},
     {"faces"},
     {"methods", "temporal"},
     {"recognizer", "media"},
@@ -56,3 +57,27 @@ def test_the_version_is_the_same_everywhere():
 def test_heavy_libraries_load_only_when_needed(code, heavy):
     listing = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
     assert not {*heavy.split()} & {*subprocess.check_output(listing, text=True).split()}
+
+
+def test_the_script_that_colcon_installs_does_not_insist_on_pips_requirements(tmp_path):
+    """Ubuntu 22.04's scikit-learn imports pkg_resources, which enforces `__requires__`."""
+    pytest.importorskip("pkg_resources")
+    (script := tmp_path / "fer").write_text(
+        "__requires__ = 'a-package-that-is-missing'\n"
+        "from fer_ros.cli import main\n"
+        "main(['train', 'nothing', '--output', 'm.fer'])\n"
+        "import pkg_resources\n"
+    )
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, cwd=tmp_path)
+    assert (done.returncode, "DistributionNotFound" in done.stderr) == (0, False)
+
+
+def test_the_pip_command_works_where_python_is_externally_managed(tmp_path, monkeypatch):
+    (tmp_path / "EXTERNALLY-MANAGED").touch()
+    monkeypatch.setattr("sysconfig.get_path", lambda _: tmp_path)
+    monkeypatch.setattr(sys, "prefix", sys.base_prefix)
+    monkeypatch.setitem(sys.modules, "pip", None)
+    assert re.fullmatch(
+        r"sudo apt install python3-pip && \S+ -m pip install 'rosbags>=0.11' numpy==\S+ --user --break-system-packages",
+        pip_command("rosbags>=0.11"),
+    )

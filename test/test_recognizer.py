@@ -96,6 +96,14 @@ def test_sixteen_faces_are_found_and_max_faces_keeps_the_largest():
     assert all(centre(face)[1] > 500 for face in kept)
 
 
+def test_of_eleven_faces_in_a_photo_max_faces_keeps_the_largest():
+    small = [Figure("collins", 80 + 150 * (n % 5), 80 + 190 * (n // 5), 55) for n in range(10)]
+    image = compose([*small, Figure("hopper", 400, 620, 150)], 800, 900)
+    image[440:] = cv2.GaussianBlur(image, None, 4)[440:]
+    [face] = Recognizer(Settings(max_faces=1)).process_still(image).faces
+    assert centre(face)[1] > 500
+
+
 def test_min_face_size_sets_the_range_and_regions_are_ignored():
     [near] = Recognizer(Settings(min_face_size=125)).process(PAIR, 0).faces
     [rest] = Recognizer(Settings(ignore_regions=[300, 0, 340, 480])).process(PAIR, 0).faces

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import shutil
+import sqlite3
+import traceback
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -68,6 +70,7 @@ class Outcome:
     path: Path
     error: str = ""
     warnings: list[str] = field(default_factory=list)
+    unread_photos: int = 0
     words: Counter[str] = field(default_factory=Counter)  # frames for each word
 
 
@@ -100,9 +103,14 @@ def analyse(path: Path, outputs: Sequence[Output], job: Job) -> Outcome:
                 for sink in sinks:
                     sink.add(moment)
             outcome.warnings = recording.remarks()
+            outcome.unread_photos = recording.refusals.total() if recording.still else 0
+    except (ValueError, OSError, sqlite3.Error) as error:
+        outcome.error = str(error)
+    except MemoryError:
+        outcome.error = "there is not enough memory for this input"
     # Whatever one input provokes must not cost the others.
-    except Exception as error:
-        outcome.error = str(error) if isinstance(error, ValueError | OSError) else repr(error)
+    except Exception:
+        outcome.error = f"a fault in fer_ros; please report it.\n{traceback.format_exc()}"
     return outcome
 
 

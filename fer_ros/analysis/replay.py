@@ -137,7 +137,7 @@ def replay(
             latest[index] = Moment(frame.shot, image.shape[:2], seconds, seen, True)
             yield index, latest[index]
     if not latest:
-        causes = "; ".join(cause for cause, _ in recording.refusals.most_common(3))
+        causes = "; ".join(recording.remarks()[:3])
         raise ValueError(causes or f"it has no frame in that span: it lasts {seconds:.1f} s")
     for index in latest if not recording.still else ():
         yield ending(index, usual_gap_ns)

@@ -27,7 +27,7 @@ class Writer(Protocol):
 def _camera(moment: Moment) -> Intrinsics | None:
     with contextlib.suppress(ValueError):
         if moment.shot.camera_info is not None:
-            return intrinsics_of(moment.shot.camera_info, *moment.shape)
+            return intrinsics_of(moment.shot.camera_info, moment.shot.topic, *moment.shape)
     return None
 
 
@@ -78,10 +78,13 @@ class FaceRows:
 
     def __init__(self, path: Path, labels: Sequence[str]) -> None:
         self._sheet = Sheet(path, [*self.HEADING, *(f"p_{label}" for label in labels)])
+        self._width = len(self.HEADING) + len(labels)
         self.close = self._sheet.close
 
     def add(self, moment: Moment) -> None:
         frame = moment.shot.source, moment.shot.stamped.stamp_ns, moment.seconds
+        if moment.is_frame and not moment.seen.faces:
+            self._sheet.add([*frame, *[""] * (self._width - len(frame))])
         for face in moment.seen.faces:
             said = face.id, int(face is moment.seen.addressee), face.expression, face.confidence
             view = face.score, *_rounded(face.box, 2), *_rounded(face.pose, 1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import io
 import signal
 import sys
 from collections.abc import Sequence
@@ -35,6 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         arguments = sys.argv[1:]
         signal.signal(signal.SIGTERM, _terminate)
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name need not be UTF-8
+            sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(prog="fer", description="Facial expressions for ROS 2 robots.")
     parser.add_argument("--version", action="version", version=f"fer_ros {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

@@ -11,6 +11,7 @@ from fer_ros.analysis.batch import NAME, TEXT_KINDS, Job, Output, analyse_all
 from fer_ros.analysis.replay import Span
 from fer_ros.cli.options import add_force, add_options, files_behind, positive, settings_from
 from fer_ros.media.files import check_outputs
+from fer_ros.media.recording import LISTED
 from fer_ros.media.sources import find_recordings
 from fer_ros.media.times import parse_seconds
 from fer_ros.methods import load_classifier
@@ -43,7 +44,8 @@ def run(args: argparse.Namespace) -> int:
     span = Span(parse_seconds(args.start), parse_seconds(args.end) if args.end else math.inf)
     if span.end <= span.start:
         raise ValueError("--end must come after --start")
-    paths = [*dict.fromkeys(found for path in args.inputs for found in find_recordings(path))]
+    others: list[str] = []
+    paths = [*dict.fromkeys(p for path in args.inputs for p in find_recordings(path, others))]
     outputs = [*map(Output.by_suffix, args.output)]
     outputs += [Output("episodes", args.episodes)] if args.episodes else []
     targets = []
@@ -56,14 +58,19 @@ def run(args: argparse.Namespace) -> int:
     inputs = [*paths, *filter(None, [args.params_file]), *files_behind([settings])]
     check_outputs(targets, inputs, args.force)
 
-    failed = 0
+    if others:
+        more = f", and {len(others) - LISTED} more" if len(others) > LISTED else ""
+        listed = ", ".join(others[:LISTED])
+        print(f"fer: passed over, as no bag, video or photo: {listed}{more}", file=sys.stderr)
+    failed = partly = 0
     job = Job(settings, args.topic, span, args.clean)
     for outcome in analyse_all(paths, outputs, job, args.jobs):
         for remark in filter(None, [*outcome.warnings, outcome.error]):
             print(f"fer: {outcome.path}: {remark}", file=sys.stderr)
         failed += bool(outcome.error)
+        partly += outcome.unread_photos
         if not outcome.error:
             frames = outcome.words.total()
             shares = [f"{w} {n / frames:.0%}" for w, n in outcome.words.most_common() if n]
             print(f"{outcome.path}: {frames} frames; {', '.join(shares)}")
-    return 0 if not failed else 2 if failed == len(paths) else 1
+    return 2 if failed == len(paths) else 1 if failed or partly else 0

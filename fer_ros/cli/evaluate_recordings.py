@@ -13,7 +13,7 @@ from fer_ros.evaluation.labels_file import LabelOptions, read_labels
 from fer_ros.evaluation.recordings import Evaluated, evaluate_recording
 from fer_ros.evaluation.study import Entry, read_manifest
 from fer_ros.labels import canonical, in_order
-from fer_ros.media.kinds import VIDEO_SUFFIXES, is_bag
+from fer_ros.media.kinds import VIDEO, is_bag, kind_of
 from fer_ros.media.times import parse_seconds
 from fer_ros.methods import load_classifier
 from fer_ros.settings import NodeSettings
@@ -48,7 +48,7 @@ def entries_of(args: argparse.Namespace) -> list[Entry] | None:
     single = Entry(path, args.labels, "", "", args.tier, parse_seconds(args.offset), args.topic)
     if args.labels:
         return [single]
-    if is_bag(path) or path.suffix.lower() in VIDEO_SUFFIXES:
+    if is_bag(path) or kind_of(path) == VIDEO:
         raise ValueError(f"{path} is a recording: give its labelled intervals with --labels")
     return read_manifest(path, single) if path.is_file() else None
 

@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
         args.labels = [*dict.fromkeys(filter(None, words))]
         _check_labels(args.labels, "add it to --labels")
     inputs = [Path(path).expanduser() for path in (args.source, args.times) if path]
-    inputs += [photo for path in inputs if path.is_dir() for photo in photos_below(path)]
+    inputs += [photo for path in inputs if path.is_dir() for photo in photos_below(path, [])]
     check_outputs([args.output, *filter(None, [args.keep_pictures])], inputs, args.force)
     with staged(args.output) as draft:
         takes = take_all(args, settings)

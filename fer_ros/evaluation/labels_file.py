@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 import csv
+import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from fer_ros.evaluation.intervals import Interval, Region
 from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN, canonical, fold
-from fer_ros.media.tables import DELIMITERS, Row, heading_word, read_table, read_text, split_rows
+from fer_ros.media.tables import (
+    DELIMITERS,
+    OpenQuoteError,
+    Row,
+    heading_word,
+    read_table,
+    read_text,
+    split_rows,
+)
 from fer_ros.media.times import is_time, parse_seconds
 
 MAX_ROWS, MAX_BYTES = 10**6, 2**27
@@ -27,6 +37,8 @@ COLUMNS = {
     "end": _headings(*ENDS),
     "start_ms": _headings(*STARTS, units=("ms", "msec")),
     "end_ms": _headings(*ENDS, units=("ms", "msec")),
+    "duration": _headings("duration", "length"),
+    "duration_ms": _headings("duration", "length", units=("ms", "msec")),
     "label": ["label", "expression", "emotion", "annotation", "class", "value"],
     "tier": ["tier"],
     **{name: [name, name[0]] for name in ("x", "y", "width", "height")},
@@ -67,7 +79,12 @@ def read_labels(path: Path, options: LabelOptions) -> list[Interval]:
 def _with_heading(path: Path, tier: str | None) -> list[Row] | None:
     # ELAN can also give each tier a column.
     columns = {**COLUMNS, "label": [*filter(None, [heading_word(tier or "")]), *COLUMNS["label"]]}
-    for times in ["start", "end"], ["start_ms", "end_ms"]:
+    for times in (
+        ["start", "end"],
+        ["start_ms", "end_ms"],
+        ["start", "duration"],
+        ["start_ms", "duration_ms"],
+    ):
         if rows := read_table(path, columns, [*times, "label"]):
             return rows
         if read_table(path, columns, times):
@@ -82,19 +99,43 @@ def _without_heading(path: Path) -> list[Row]:
     text = read_text(path)
     for delimiter in reversed(DELIMITERS):
         try:
-            lines = [(line, cells) for line, cells in split_rows(text, delimiter) if any(cells[1:])]
+            lines = [(line, cells) for line, cells in _split(text, delimiter) if any(cells[1:])]
+        except OpenQuoteError as error:
+            raise ValueError(f"{path}, {error}") from None
         except csv.Error:
             continue
         timed = [sum(map(is_time, cells)) >= 2 for _, cells in lines]
         if any(timed):
-            return [_bare_row(path, *line) for line in lines[timed.index(True) :]]
+            rows = [_bare_row(path, *line) for line in lines[timed.index(True) :]]
+            _check_ends(path, rows)
+            return rows
     return []
+
+
+def _split(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """ELAN writes an annotation as it was typed, so between tabs a quote may stand alone."""
+    for line, cells in split_rows(text, delimiter, quoted=delimiter != "\t"):
+        yield line, [re.sub(r'^"(.*)"$', r"\1", cell) for cell in cells]
+
+
+def _check_ends(path: Path, rows: list[Row]) -> None:
+    """An export of beginnings and durations has two times in a row as well."""
+    spans = [
+        _times(cells)
+        for _, cells in rows
+        if "tier" in cells and cells["tier"] == rows[0].cells.get("tier")
+    ]
+    pairs = [(one, other[0]) for one, other in pairwise(spans) if one[0]]
+    if pairs and all(math.isclose(start + end, after) for (start, end), after in pairs):
+        raise ValueError(f"{path}: its second times may be ends or durations; add a heading")
 
 
 def _bare_row(path: Path, line: int, cells: list[str]) -> Row:
     places = [index for index, cell in enumerate(cells) if is_time(cell)]
     if places[:2] == [0, 1] and not any(cells[3:]):
         return Row(line, {"start": cells[0], "end": cells[1], "label": "".join(cells[2:3])})
+    if len(places) > 2 and places[-1] == len(cells) - 1 and cells[-1].isdecimal():
+        places.pop()  # the annotation comes last, and this one is a code
     # ELAN gives the beginning in each chosen form, then the end, then the duration.
     precise = [index for index in places if not cells[index].isdecimal()]
     times = [cells[index] for index in precise or places[-3:]]
@@ -137,9 +178,16 @@ def _check_commas(path: Path, rows: list[Row]) -> None:
 
 
 def _times(cells: Mapping[str, str]) -> tuple[float, float]:
-    unit, scale = ("", 1) if "start" in cells and "end" in cells else ("_ms", 1000)
-    texts = cells[f"start{unit}"], cells[f"end{unit}"]
+    unit, last = next(
+        (unit, last)
+        for last in ("end", "duration")
+        for unit in ("", "_ms")
+        if {f"start{unit}", f"{last}{unit}"} <= cells.keys()
+    )
+    texts, scale = (cells[f"start{unit}"], cells[f"{last}{unit}"]), 1000 if unit else 1
     start, end = (parse_seconds(text) for text in texts)
+    if last == "duration":
+        end = start + end / (scale if start > 1e9 else 1)
     if end <= start:
         raise ValueError(f"it ends at {texts[1]}, which is not after its start at {texts[0]}")
     return (start, end) if start > 1e9 else (start / scale, end / scale)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -46,10 +47,14 @@ class Line(NamedTuple):
 
 def read_manifest(path: Path, defaults: Entry) -> list[Entry] | None:
     """Paths are relative to the file. None if it is not a manifest."""
-    rows = read_table(path, COLUMNS, ["recording", "labels"])
+    unused: list[str] = []
+    rows = read_table(path, COLUMNS, ["recording", "labels"], unused)
     if rows is None:
         return None
+    if unused:
+        print(f"fer: {path}: these columns are not used: {', '.join(unused)}", file=sys.stderr)
     entries, spellings = [], dict[str, str]()
+    lines: dict[tuple[Path, str | None], int] = {}
     for line, cells in rows:
         try:
             for column in "recording", "labels", "participant":
@@ -68,6 +73,9 @@ def read_manifest(path: Path, defaults: Entry) -> list[Entry] | None:
         entry = Entry(files[0], files[1], participant, condition, tier, offset, topic)
         if entry in entries:
             raise ValueError(f"{path}, line {line}: this row repeats an earlier one")
+        if (earlier := lines.setdefault((entry.recording.resolve(), topic), line)) != line:
+            remark = f"{cells['recording']} is also on line {earlier}, and counts for both rows"
+            print(f"fer: {path}, line {line}: {remark}", file=sys.stderr)
         entries.append(entry)
     if not entries:
         raise ValueError(f"{path} lists no recording")

@@ -77,7 +77,8 @@ class Finder:
             for proposal in self._propose(image, smallest, choose)
             if proposal.logit > effort.min_proposal_logit
             and not any(same_face(proposal.placement, face.placement) for face in known)
-        ][: 4 * self._settings.max_faces]
+        ]
+        proposals = _shortlist(proposals, 4 * self._settings.max_faces)
         readings = self._settle(image, [proposal.placement for proposal in proposals], 3, effort)
         wearers = [*known, *(r for r in readings if r.face_logit > SURE_LOGIT)]
         judged = [
@@ -157,6 +158,14 @@ class Finder:
             and 0 <= y < image.shape[0]
             and not any(0 <= x - a < w and 0 <= y - b < h for a, b, w, h in self._ignored)
         )
+
+
+def _shortlist(proposals: list[Proposal], count: int) -> list[Proposal]:
+    """The likeliest, which come first, and the largest of the others that are not doubtful."""
+    others = [
+        proposal for proposal in proposals[count:] if proposal.logit > STREAM.min_proposal_logit
+    ]
+    return proposals[:count] + sorted(others, key=lambda each: -each.placement.size)[:count]
 
 
 def _joint_logit(detector: float, face_network: float) -> float:

@@ -5,7 +5,10 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from fer_ros.faces.shape import MEAN_FACE
+import cv2
+import numpy as np
+
+from fer_ros.faces.shape import MEAN_FACE, head_pose
 from fer_ros.observation import Face
 
 OUTER_EYE_METRES = 0.09  # of an average adult; a child seems further away than it is
@@ -22,6 +25,14 @@ class Intrinsics(NamedTuple):
     fy: float
     cx: float
     cy: float
+    distortion: tuple[float, ...] = ()  # OpenCV's coefficients; none for a rectified image
+    fisheye: bool = False
+
+    def undistorted(self, pixels: np.ndarray) -> np.ndarray:
+        """Where N x 2 points would lie without the lens's distortion."""
+        matrix = np.array([[self.fx, 0, self.cx + 0.5], [0, self.fy, self.cy + 0.5], [0, 0, 1]])
+        undistort = cv2.fisheye.undistortPoints if self.fisheye else cv2.undistortPoints
+        return undistort(pixels[None], matrix, np.array(self.distortion), P=matrix).reshape(-1, 2)
 
 
 class Location(NamedTuple):
@@ -32,9 +43,13 @@ class Location(NamedTuple):
 def locate(face: Face, camera: Intrinsics | None) -> Location:
     x = y = depth = 0.0
     if camera is not None:
-        column, row = (face.landmarks[SELLION] - 0.5).tolist()
+        landmarks, size = face.landmarks, face.size
+        if camera.distortion:
+            landmarks = camera.undistorted(landmarks)
+            size = head_pose(landmarks.view(complex).ravel())[1]
+        column, row = (landmarks[SELLION] - 0.5).tolist()
         x, y = (column - camera.cx) / camera.fx, (row - camera.cy) / camera.fy
-        depth = math.sqrt(camera.fx * camera.fy) * FACE_METRES / face.size
+        depth = math.sqrt(camera.fx * camera.fy) * FACE_METRES / size
     yaw, pitch, roll = map(math.radians, face.pose)
     # The pose is measured from the line of sight, which off the centre is not the optical axis.
     off_axis = math.hypot(x, y)

@@ -9,6 +9,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from fer_ros.installing import pip_command
+
 WEIGHTS = Path(__file__).parent.parent / "weights"
 EIGHT_BIT = ".int8.onnx"
 
@@ -17,9 +19,8 @@ def resolve_runtime(runtime: str) -> str:
     """`onnxruntime` or `opencv`, for a value of the `runtime` setting."""
     installed = importlib.util.find_spec("onnxruntime") is not None
     if runtime == "onnxruntime" and not installed:
-        raise ValueError(
-            "runtime is 'onnxruntime', but it is not installed: pip install onnxruntime"
-        )
+        command = pip_command("onnxruntime")
+        raise ValueError(f"runtime is 'onnxruntime', but it is not installed: {command}")
     return "onnxruntime" if installed and runtime != "opencv" else "opencv"
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from fer_ros.process import MAX_FRAME_PIXELS, MAX_SIDE
+from fer_ros.process import MAX_FRAME_PIXELS, MAX_PHOTO_PIXELS, MAX_SIDE
 
 
 class BadFrameError(ValueError):
@@ -50,6 +50,8 @@ LAYOUTS = {
     "nv16": Layout(1, None, None, planes=2),
     "nv24": Layout(1, None, None, planes=3),
 }
+DARK_BITS = 9
+FEATURELESS = 0.05  # the spread between parts of a picture, over its mean level
 DEPTH_ENCODINGS = ("16uc1", "32fc1")
 
 
@@ -63,11 +65,14 @@ class RawFrame:
     is_bigendian: int
     step: int
     data: Any  # any buffer of bytes
+    max_pixels: int = MAX_FRAME_PIXELS
 
     @classmethod
-    def of_bgr(cls, bgr: np.ndarray) -> RawFrame:
-        height, width = bgr.shape[:2]
-        return cls(height, width, "bgr8", 0, 3 * width, bgr.reshape(-1))
+    def of_pixels(cls, pixels: np.ndarray) -> RawFrame:
+        """Of a grey or BGR picture, which has already passed its decoder's limit."""
+        height, width = pixels.shape[:2]
+        encoding, step = "mono8" if pixels.ndim == 2 else "bgr8", pixels.size // height
+        return cls(height, width, encoding, 0, step, pixels.reshape(-1), MAX_PHOTO_PIXELS)
 
     def grey(self) -> np.ndarray:
         """A view of `data` where the encoding allows it. Raises BadFrameError."""
@@ -103,10 +108,10 @@ class RawFrame:
         if name in DEPTH_ENCODINGS:
             raise BadFrameError(f"{self.encoding} is a depth image; use the colour or IR topic")
         short, long = sorted([self.width, self.height])
-        if short < 4 or long > MAX_SIDE or short * long > MAX_FRAME_PIXELS:
+        if short < 4 or long > MAX_SIDE or short * long > self.max_pixels:
             raise BadFrameError(
                 f"the image is {self.width}x{self.height}; the limits are 4 to {MAX_SIDE} a side "
-                f"and {MAX_FRAME_PIXELS} pixels"
+                f"and {self.max_pixels} pixels"
             )
         layout = LAYOUTS.get(name)
         row = self.width * (layout.channels * layout.sample_bytes if layout else 1)
@@ -153,4 +158,12 @@ def to_eight_bits(pixels: np.ndarray) -> np.ndarray:
     """Sensors put 8, 10, 12 or 14 bits of signal into 16, and nothing says how many."""
     # An alpha channel is at full scale whatever the signal.
     bits = int(np.atleast_3d(pixels)[..., :3].max()).bit_length()
+    if bits <= DARK_BITS and _is_featureless(pixels):
+        bits = 16  # a covered lens: amplified, its noise would pass for a lit, empty room
     return (pixels >> max(0, bits + bits % 2 - 8)).astype(np.uint8)
+
+
+def _is_featureless(pixels: np.ndarray) -> bool:
+    levels = np.atleast_3d(pixels)[..., 0].astype(np.float32)
+    parts = cv2.resize(levels, (12, 12), interpolation=cv2.INTER_AREA)
+    return bool(parts.std() < FEATURELESS * parts.mean())

@@ -1,11 +1,57 @@
-"""What kind of recording a path is, by its name."""
+"""What kind of recording a path is."""
 
 from __future__ import annotations
 
+import mimetypes
 from pathlib import Path
 
+PHOTO, VIDEO = "photo", "video"
 BAG_ENDINGS = (".db3", ".mcap", ".db3.zstd", ".mcap.zstd", ".bag", ".bag.active")
-VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov", ".avi", ".webm", ".gif", ".m4v", ".mpg", ".mts", ".wmv")
+# These need no look at the content, or are missing from some systems' tables of types.
+PHOTO_SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".png",
+    ".tif",
+    ".tiff",
+    ".bmp",
+    ".webp",
+    ".heic",
+    ".heif",
+    ".avif",
+    ".jxl",
+    ".dng",
+)
+VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov", ".avi", ".webm", ".m4v", ".mpg", ".mts", ".wmv")
+NOT_PICTURES = ("MPEG", "HDF5", "GRIB", "BUFR", "EPS", "WMF")  # that Pillow knows all the same
+
+
+def kind_of(path: Path) -> str:
+    """PHOTO, VIDEO or an empty string. What cannot be decoded has a kind too, and so is named."""
+    from PIL import Image
+
+    suffix = path.suffix.lower()
+    if suffix in PHOTO_SUFFIXES + VIDEO_SUFFIXES or not path.is_file():
+        return PHOTO if suffix in PHOTO_SUFFIXES else VIDEO if suffix in VIDEO_SUFFIXES else ""
+    try:
+        with Image.open(path) as image:
+            if image.format not in NOT_PICTURES:
+                return (
+                    VIDEO
+                    if image.format == "GIF" and getattr(image, "is_animated", False)
+                    else PHOTO
+                )
+    except Image.DecompressionBombError:
+        return PHOTO
+    except (OSError, ValueError):
+        pass
+    family = (mimetypes.guess_type(path.name)[0] or "").partition("/")[0]
+    return {"image": PHOTO, "video": VIDEO}.get(family, "")
+
+
+def entries(folder: Path) -> list[Path]:
+    """In order, without hidden files and what macOS adds to an archive."""
+    return [p for p in sorted(folder.iterdir()) if not p.name.startswith((".", "__MACOSX"))]
 
 
 def bag_files(path: Path) -> list[Path]:

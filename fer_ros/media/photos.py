@@ -9,21 +9,22 @@ import numpy as np
 
 from fer_ros.media.compressed import decode
 from fer_ros.media.encodings import BadFrameError
+from fer_ros.media.kinds import PHOTO, entries, kind_of
 
-SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp")
 
-
-def photos_below(folder: Path) -> list[Path]:
-    """Hidden files, and what macOS adds to an archive, are not pictures. Links are followed."""
+def photos_below(folder: Path, passed_over: list[str] | None = None) -> list[Path]:
+    """Links are followed. A folder that cannot be read raises, or goes into `passed_over`."""
     found = []
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "__MACOSX")):
-            continue
-        if path.is_dir():
-            if not (path.is_symlink() and folder.resolve().is_relative_to(path.resolve())):
-                found += photos_below(path)
-        elif path.suffix.lower() in SUFFIXES:
-            found.append(path)
+    for path in entries(folder):
+        if not path.is_dir():
+            found += [path] if kind_of(path) == PHOTO else []
+        elif not (path.is_symlink() and folder.resolve().is_relative_to(path.resolve())):
+            try:
+                found += photos_below(path, passed_over)
+            except PermissionError as error:
+                if passed_over is None:
+                    raise
+                passed_over.append(f"{path} ({error.strerror})")
     return found
 
 

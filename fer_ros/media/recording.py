@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 
 from fer_ros.media.encodings import RawFrame
@@ -23,6 +22,7 @@ class Shot(NamedTuple):
     source: str
     camera_info: Any = None
     wire: tuple[bytes, bytes] | None = None  # a bag's own image and camera_info messages, as CDR
+    topic: str = ""
 
     @property
     def time_of_day_ns(self) -> int:
@@ -30,8 +30,8 @@ class Shot(NamedTuple):
         return self.stamped.stamp_ns or self.recorded_ns
 
 
-def _shot(stamp_ns: int, bgr: np.ndarray, source: str) -> Shot:
-    return Shot(Stamped(stamp_ns, "camera", RawFrame.of_bgr(bgr)), stamp_ns, source)
+def _shot(stamp_ns: int, pixels: np.ndarray, source: str) -> Shot:
+    return Shot(Stamped(stamp_ns, "camera", RawFrame.of_pixels(pixels)), stamp_ns, source)
 
 
 class Recording:
@@ -95,6 +95,6 @@ class Photos(Recording):
     def shots(self) -> Iterator[Shot]:
         for path in self._photos:
             try:
-                yield _shot(0, read_photo(path, cv2.IMREAD_COLOR), str(path))
+                yield _shot(0, read_photo(path), str(path))
             except ValueError as error:
                 self.refuse(error)

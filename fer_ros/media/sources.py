@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fer_ros.media import scene
-from fer_ros.media.kinds import VIDEO_SUFFIXES, bag_files, is_bag
-from fer_ros.media.photos import SUFFIXES, photos_below
+from fer_ros.media.kinds import PHOTO, VIDEO, bag_files, entries, is_bag, kind_of
+from fer_ros.media.photos import photos_below
 from fer_ros.media.recording import Film, Photos, Recording, Shot
 from fer_ros.media.video import count_frames, read_video, read_webcam
 
@@ -23,33 +23,41 @@ def open_recording(path: Path, topic: str | None = None) -> Recording:
     """A folder that is not a bag stands for the photos below it."""
     if not path.exists():
         raise ValueError(f"there is no file or folder {path}")
-    if is_bag(path) or (path.is_dir() and bag_files(path) and not photos_below(path)):
+    if is_bag(path) or (path.is_dir() and bag_files(path) and not photos_below(path, [])):
         from fer_ros.media.bags.recording import BagRecording
 
         return BagRecording(path, topic)
-    if path.is_dir() or path.suffix.lower() in SUFFIXES:
-        if not (photos := photos_below(path) if path.is_dir() else [path]):
+    if path.is_dir() or kind_of(path) == PHOTO:
+        if not (photos := photos_below(path, []) if path.is_dir() else [path]):
             raise ValueError(f"there is no bag, video or photo in {path}")
         return Photos(path, photos)
     return Film(path, functools.partial(read_video, path), count_frames(path))
 
 
-def find_recordings(path: Path) -> list[Path]:
-    """The bags and videos below a folder, and the folder itself for its photos."""
+def find_recordings(path: Path, passed_over: list[str]) -> list[Path]:
+    """The bags and videos below a folder, and the folder itself for its photos.
+
+    Whatever else is there is added to `passed_over`.
+    """
     if not path.is_dir() or is_bag(path):
         return [path]
 
     def below(folder: Path) -> Iterator[Path]:
-        for entry in sorted(folder.iterdir()):
-            if entry.name.startswith("."):
-                continue
-            if is_bag(entry) or entry.suffix.lower() in VIDEO_SUFFIXES:
-                yield entry
-            elif entry.is_dir() and not entry.is_symlink():
-                yield from below(entry)
+        for entry in entries(folder):
+            try:
+                if is_bag(entry) or (kind := kind_of(entry)) == VIDEO:
+                    yield entry
+                elif entry.is_dir() and not (
+                    entry.is_symlink() and folder.resolve().is_relative_to(entry.resolve())
+                ):
+                    yield from below(entry)
+                elif kind != PHOTO:
+                    passed_over.append(str(entry))
+            except PermissionError as error:
+                passed_over.append(f"{entry} ({error.strerror})")
 
-    found = [*below(path)]
-    return [*found, path] if photos_below(path) or not found else found
+    found = [*{each.resolve(): each for each in below(path)}.values()]
+    return [*found, path] if photos_below(path, []) or not found else found
 
 
 def open_source(source: str, topic: str | None = None) -> Recording:

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 DELIMITERS = ",;\t|"
 HEADING_LINES = 20  # title rows come before the heading
+
+
+class OpenQuoteError(ValueError):
+    pass
 
 
 class Row(NamedTuple):
@@ -29,11 +35,27 @@ def path_in(table: Path, cell: str) -> Path:
     return table.parent / Path(cell.replace("\\", "/")).expanduser()
 
 
-def split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def split_rows(text: str, delimiter: str, quoted: bool = True) -> Iterator[tuple[int, list[str]]]:
     # StringIO would copy FER2013's 300 MB at four bytes a character.
     lines = (match[0] for match in re.finditer(r".*\n|.+", text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t")
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(
+        lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", quoting=quoting
+    )
+    start = 1
     for cells in reader:
+        # A quote that is never closed takes the rows after it for its own text.
+        if (
+            reader.line_num > start
+            and len(cells) > 1
+            and any(
+                line.count(delimiter) >= len(cells) - 1
+                for cell in cells
+                for line in cell.splitlines()[1:]
+            )
+        ):
+            raise OpenQuoteError(f"line {start}: a quote is opened and not closed")
+        start = reader.line_num + 1
         yield reader.line_num, [cell.strip() for cell in cells]
 
 
@@ -42,17 +64,21 @@ def heading_word(cell: str) -> str:
 
 
 def read_table(
-    path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]
+    path: Path,
+    columns: Mapping[str, Sequence[str]],
+    required: Sequence[str],
+    unused: list[str] | None = None,
 ) -> list[Row] | None:
     """The rows below the heading, or None if no line names the required columns.
 
     `columns` gives each column's possible headings, the best first, in lower case without spaces.
+    The file's other headings are added to `unused`.
     """
     text = read_text(path)
     try:
         for delimiter in DELIMITERS:
             rows = split_rows(text, delimiter)
-            for _, (_, heading) in zip(range(HEADING_LINES), rows, strict=False):
+            for heading in _possible_headings(rows):
                 words = [*map(heading_word, heading)]
                 places = {
                     name: words.index(found[0])
@@ -62,14 +88,26 @@ def read_table(
                 if all(name in places for name in required):
                     if twice := [heading[i] for i in places.values() if words.count(words[i]) > 1]:
                         raise ValueError(f"{path} has two columns named {twice[0]!r}")
+                    if unused is not None:
+                        unused += [
+                            h for at, h in enumerate(heading) if h and at not in places.values()
+                        ]
                     return [
                         _row(path, line, cells, places, len(heading))
                         for line, cells in rows
                         if any(cells) and cells != heading and not _is_comment(cells)
                     ]
+    except OpenQuoteError as error:
+        raise ValueError(f"{path}, {error}") from None
     except csv.Error as error:
         raise ValueError(f"{path} is not a CSV file: {error}") from error
     return None
+
+
+def _possible_headings(rows: Iterator[tuple[int, list[str]]]) -> Iterator[list[str]]:
+    with contextlib.suppress(OpenQuoteError):  # in a file without a heading
+        for _, cells in islice(rows, HEADING_LINES):
+            yield cells
 
 
 def _is_comment(cells: list[str]) -> bool:

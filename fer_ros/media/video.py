@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,13 +13,36 @@ import numpy as np
 
 CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
 USUAL_RATE = 30.0
+MAX_STRETCH = 4
 PROBE_BYTES = 2**18
+
+
+@contextlib.contextmanager
+def _for_opencv(path: Path) -> Iterator[str]:
+    """A name to open it by. OpenCV crashes on one that is not UTF-8, so it gets a link's."""
+    with tempfile.TemporaryDirectory() as folder:
+        link = Path(folder, f"video{path.suffix if path.suffix.isascii() else ''}")
+        link.symlink_to(path.resolve())
+        yield str(link)
+
+
+def _pixel_shape(capture: cv2.VideoCapture) -> tuple[float, float]:
+    """How a player stretches the frames, across and down, where their pixels are not square."""
+    across, down = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
+    if not (across > 0 and down > 0 and 1 / MAX_STRETCH <= across / down <= MAX_STRETCH):
+        return 1, 1
+    turned = (
+        capture.get(cv2.CAP_PROP_ORIENTATION_AUTO)
+        and capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180
+    )
+    return (1, across / down) if turned else (across / down, 1)
 
 
 def read_video(path: Path) -> Iterator[tuple[int, np.ndarray]]:
     """Nanoseconds from the start, and BGR frames."""
-    # An absolute path cannot be taken for the address of a stream.
-    capture = cv2.VideoCapture(str(path.resolve()))
+    with _for_opencv(path) as name:
+        capture = cv2.VideoCapture(name)
+    stretch = _pixel_shape(capture)
     rate = capture.get(cv2.CAP_PROP_FPS)
     period_ns = round(1e9 / (rate if 0 < rate < 1000 else USUAL_RATE))
     stamp_ns = None
@@ -25,14 +50,15 @@ def read_video(path: Path) -> Iterator[tuple[int, np.ndarray]]:
         told_ns = round(capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
         # OpenCV 4 gives a time of 0 for the frames that the decoder still holds at the end.
         stamp_ns = told_ns if stamp_ns is None or told_ns > stamp_ns else stamp_ns + period_ns
-        yield stamp_ns, frame
+        yield stamp_ns, frame if stretch == (1, 1) else cv2.resize(frame, None, None, *stretch)
     if stamp_ns is None:
         raise ValueError(f"{path} is not a video that OpenCV can read")
 
 
 def count_frames(path: Path) -> int | None:
     """As the container tells it, which is near enough for a progress bar."""
-    count = cv2.VideoCapture(str(path.resolve())).get(cv2.CAP_PROP_FRAME_COUNT)
+    with _for_opencv(path) as name:
+        count = cv2.VideoCapture(name).get(cv2.CAP_PROP_FRAME_COUNT)
     return int(count) if count > 0 else None
 
 
@@ -68,7 +94,8 @@ class VideoWriter:
         """`seconds` counts from the start of the film."""
         if self._writer is None:
             codec = cv2.VideoWriter.fourcc(*CODECS[self._path.suffix.lower()])
-            self._writer = cv2.VideoWriter(str(self._path), codec, self._rate, bgr.shape[1::-1])
+            with _for_opencv(self._path) as name:
+                self._writer = cv2.VideoWriter(name, codec, self._rate, bgr.shape[1::-1])
             self._last = bgr
             if not self._writer.isOpened():
                 raise ValueError(f"OpenCV cannot write a {self._path.suffix} video there")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import time
+from collections.abc import Sequence
 
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
@@ -32,10 +34,13 @@ class Resting(MutuallyExclusiveCallbackGroup):
 
 
 class Calibration:
-    def __init__(self, node: Node, remapped: bool) -> None:
-        self._node = node
-        sibling = sibling_camera_info(node.resolve_topic_name("image"))
-        self._topic = node.resolve_topic_name("camera_info") if remapped else sibling
+    def __init__(self, node: Node, arguments: Sequence[str]) -> None:
+        self._node, self._image_topic = node, node.resolve_topic_name("image")
+        self._topic = node.resolve_topic_name("camera_info")
+        # A remapping to the name's own place shows in the arguments alone.
+        named = any(re.match(r"(\w+:)?camera_info:=", argument) for argument in arguments)
+        if not named and self._topic == node.resolve_topic_name("camera_info", only_expand=True):
+            self._topic = sibling_camera_info(self._image_topic)
         self._link = Link(node, self._receive, group=Resting())
         self._info: CameraInfo | None = None
         self.problem = ""
@@ -52,7 +57,11 @@ class Calibration:
         """None if there are none, with `problem` set if they do not fit images of this size."""
         self.problem = ""
         try:
-            return None if self._info is None else intrinsics_of(self._info, height, width)
+            return (
+                None
+                if self._info is None
+                else intrinsics_of(self._info, self._image_topic, height, width)
+            )
         except ValueError as error:
             self.problem = f"{self._topic} {error}, so faces have no position"
             return None

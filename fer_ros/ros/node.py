@@ -41,8 +41,7 @@ class FerNode(LifecycleNode):
         _check_installed(settings)
         self._recognizer = Recognizer(settings)
         self._camera = Camera(self, settings, self._process)
-        remapped = any(argument.startswith("camera_info:=") for argument in arguments)
-        self._calibration = Calibration(self, remapped)
+        self._calibration = Calibration(self, arguments)
         self._outputs = Outputs(self)
         self._diagnostics = Diagnostics(self, self._camera)
         self._ros4hri: Ros4hri | None = None

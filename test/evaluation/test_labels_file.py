@@ -75,3 +75,30 @@ def test_offsets_renames_regions_and_a_simulators_stamps(read):
 def test_an_ambiguous_file_names_the_line_and_the_cause(read, rows, cause):
     with pytest.raises(ValueError, match=cause):
         read(f"start,end,label\n{rows}\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Begin Time - ss.msec\tDuration - ss.msec\tlabel\n1.5\t1.5\thappy\n62.25\t7.75\tsad\n",
+        "start_ms,duration_ms,label\n1500,1500,happy\n62250,7750,sad\n",
+        'talk\t\t0.0\t1.0\t"hello\nface\t\t1.5\t3.0\thappy\nface\t\t62.25\t70.0\tsad\ntalk\t\t71.0\t72.0\tbye"\n',
+        "face\t\t1.5\t3.0\t1\nface\t\t62.25\t70.0\t2\n",
+        "face\t\t1500\t3000\t1500\t1\nface\t\t62250\t70000\t7750\t2\n",
+    ],
+    ids=["durations", "in ms", "a lone quote", "codes", "codes after ms"],
+)
+def test_elans_other_exports(read, text):
+    assert read(text, tier="face", renames={"1": "happy", "2": "sad"}) == {None: CLEAN}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("face\t\t1.0\t2.0\thappy\nface\t\t3.0\t5.0\tsad\n", "ends or durations"),
+        ('start,end,label,note\n1,2,happy,"so\n3,4,sad,\n', "line 2: a quote is opened"),
+    ],
+)
+def test_what_may_be_a_duration_or_a_swallowed_row_is_a_message(read, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(text)

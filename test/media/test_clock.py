@@ -51,7 +51,7 @@ def camera(fault, rate, random):
 
 
 def noisy(number):
-    return RawFrame.of_bgr(
+    return RawFrame.of_pixels(
         PICTURE ^ np.random.default_rng(number).integers(2, size=PICTURE.shape, dtype=np.uint8)
     )
 

@@ -134,7 +134,9 @@ def test_the_nodes_own_slowness_is_no_dead_camera(graph, monkeypatch):
     process, before = Recognizer.process, len(words)
     monkeypatch.setattr(Recognizer, "process", lambda *given: time.sleep(1) or process(*given))
     camera.send(SMILING)
-    graph.wait(1.3)
+    graph.wait(0.25)
+    monkeypatch.undo()
+    camera.send(SMILING)
     time.sleep(1)  # and a second in which it gets no processor at all
     graph.wait(0.05)
     assert set(words[before:]) == {"happy"}

@@ -2,11 +2,8 @@
 
 import importlib.util
 
+from fer_ros.installing import pip_command
+
 # They have no apt package, so a robot that was set up by rosdep lacks them.
 if not all(map(importlib.util.find_spec, ("rosbags", "mcap"))):
-    import numpy
-
-    raise ValueError(
-        "bags need two more packages: "
-        f"python3 -m pip install rosbags mcap numpy=={numpy.__version__}"
-    )
+    raise ValueError(f"bags need two more packages: {pip_command('rosbags>=0.11', 'mcap')}")

@@ -16,7 +16,13 @@ import yaml
 import zstandard
 from rosbags import rosbag1, rosbag2
 
-from fer_ros.media.bags.salvage import Record, salvage
+from fer_ros.media.bags.salvage import (
+    MAX_MESSAGE_BYTES,
+    TOO_LARGE,
+    Record,
+    needs_no_salvage,
+    salvage,
+)
 from fer_ros.media.bags.types import typestore
 from fer_ros.media.kinds import bag_files
 
@@ -48,10 +54,15 @@ class Bag:
     def records(self, topics: Collection[str]) -> Iterator[Record]:
         """In the order of recording, as CDR whatever the bag's own format."""
         for path, reader in self._files:
-            records = _uncached(path, _records(path, reader, topics))
+            records = _uncached(path, self._records(path, reader, topics))
             for record in self._until_damage(path, records):
                 if record.data[:4] == ZSTD_MAGIC:
-                    unpacked = zstandard.ZstdDecompressor().decompressobj().decompress(record.data)
+                    stream = zstandard.ZstdDecompressor().stream_reader(record.data)
+                    if len(unpacked := stream.read(MAX_MESSAGE_BYTES + 1)) > MAX_MESSAGE_BYTES:
+                        self.warnings.append(
+                            f"in {path.name}, a message {TOO_LARGE}, and is left out"
+                        )
+                        continue
                     record = record._replace(data=unpacked)
                 elif path.suffix not in (".db3", ".mcap"):
                     converted = typestore().ros1_to_cdr(record.data, record.kind)
@@ -73,39 +84,48 @@ class Bag:
         # rosbags puts the path into a URI as it is, where a `#` or a `%` would mean something.
         link = self._scratch / f"{len(self._files)}{path.suffix}"
         link.symlink_to(path.resolve())
+        reader, cause = None, ""
         try:
             log = Path(f"{path}-wal")
             if log.exists() and log.stat().st_size:
                 raise ValueError("its log was never written back")
-            module = rosbag2 if path.suffix in (".db3", ".mcap") else rosbag1
-            reader = self._stack.enter_context(module.Reader(link))
-            for connection in reader.connections:
-                self.topics[connection.topic, connection.msgtype] += connection.msgcount
+            if needs_no_salvage(path):
+                module = rosbag2 if path.suffix in (".db3", ".mcap") else rosbag1
+                reader = self._stack.enter_context(module.Reader(link))
+                for connection in reader.connections:
+                    self.topics[connection.topic, connection.msgtype] += connection.msgcount
         # Damage shows as any error of the parsers and decompressors underneath.
         except Exception as error:
-            reader, cause = None, str(error).replace(str(link), path.name).rstrip(".")
-            found = Counter(record[:2] for record in self._until_damage(path, salvage(path)))
-            self.topics += found
-            self.warnings = [warning for warning in self.warnings if path.name not in warning]
-            self.warnings.append(
-                f"{path.name} is damaged ({cause}); {found.total()} messages are left"
+            reader, cause = (
+                None,
+                str(error).replace(str(link), path.name).rstrip(".") or repr(error),
             )
+        if reader is None:
+            found = Counter(record[:2] for record in self._until_damage(path, self._salvage(path)))
+            self.topics += found
+            if cause:
+                self.warnings[:] = [w for w in self.warnings if not w.startswith(f"{path.name} is")]
+                self.warnings.append(
+                    f"{path.name} is damaged ({cause}); {found.total()} messages are left"
+                )
         self._files.append((path, reader))
+
+    def _salvage(self, path: Path) -> Iterator[Record]:
+        return salvage(path, lambda remark: self.warnings.append(f"in {path.name}, {remark}"))
+
+    def _records(self, path: Path, reader: Any, topics: Collection[str]) -> Iterator[Record]:
+        if reader is None:
+            yield from (record for record in self._salvage(path) if record.topic in topics)
+        elif connections := [each for each in reader.connections if each.topic in topics]:
+            for connection, recorded_ns, data in reader.messages(connections):
+                yield Record(connection.topic, connection.msgtype, recorded_ns, data)
 
     def _until_damage(self, path: Path, records: Iterator[Record]) -> Iterator[Record]:
         try:
             yield from records
         except Exception as error:
-            if not any(path.name in warning for warning in self.warnings):
+            if not any(warning.startswith(f"{path.name} is") for warning in self.warnings):
                 self.warnings.append(f"{path.name} is damaged ({error}); the rest of it is lost")
-
-
-def _records(path: Path, reader: Any, topics: Collection[str]) -> Iterator[Record]:
-    if reader is None:
-        yield from (record for record in salvage(path) if record.topic in topics)
-    elif connections := [each for each in reader.connections if each.topic in topics]:
-        for connection, recorded_ns, data in reader.messages(connections):
-            yield Record(connection.topic, connection.msgtype, recorded_ns, data)
 
 
 def _uncached(path: Path, records: Iterator[Record]) -> Iterator[Record]:

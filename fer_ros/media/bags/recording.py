@@ -13,6 +13,15 @@ from fer_ros.media.recording import Recording, Shot
 from fer_ros.media.wire import COMPRESSED, RAW, parse_image
 
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+TRANSPORTS = ("compressed", "compressedDepth", "zstd", "h264", "h265", "hevc")
+
+
+def _is_twin(topic: str, better: str) -> bool:
+    """Whether it is the same camera in another transport. Raw is best, and then `compressed`."""
+    camera, _, transport = topic.rpartition("/")
+    return (
+        topic != better and transport in TRANSPORTS and better in (camera, f"{camera}/compressed")
+    )
 
 
 class BagRecording(Recording):
@@ -42,7 +51,8 @@ class BagRecording(Recording):
                 except BadFrameError as error:
                     self.refuse(error)
                     continue
-                yield Shot(stamped, record.recorded_ns, self.name, info, (record.data, info_bytes))
+                wire = record.data, info_bytes
+                yield Shot(stamped, record.recorded_ns, self.name, info, wire, self.topic)
         promised = max(self._bag.promised.get(self.topic, 0), self.length or 0)
         if count < promised:
             self.warnings.append(
@@ -70,12 +80,12 @@ class BagRecording(Recording):
             if not names:
                 raise ValueError(f"the bag has no images on {wanted}; it has them on{listed}")
         else:
-            # Depth, our own drawings and a compressed twin are nobody's first choice.
+            # Depth, our own drawings and another transport's twin are nobody's first choice.
             unlikely = ("depth", "debug_image")
             names = [t for t in images if not any(word in t.lower() for word in unlikely)] or [
                 *images
             ]
-            names = [t for t in names if t.removesuffix("/compressed") not in {*names} - {t}]
+            names = [t for t in names if not any(_is_twin(t, other) for other in names)]
             if len(names) > 1:
                 raise ValueError(f"the bag has several image topics; choose with --topic{listed}")
         return names[0], images[names[0]]

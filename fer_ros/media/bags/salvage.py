@@ -1,4 +1,4 @@
-"""Reads a bag's file from its start, for when a power loss has left it without an index.
+"""Reads a bag's file from its start, for when it has no index that can be used.
 
 Each reader goes on until the damage makes it raise.
 """
@@ -11,13 +11,17 @@ import io
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import lz4.frame
-from mcap.reader import NonSeekingReader
+from mcap.reader import SeekingReader
+from mcap.records import Channel, Chunk, Message, Schema
+from mcap.stream_reader import StreamReader, breakup_chunk
 
+MAX_MESSAGE_BYTES = 2**28  # unpacked; also of the chunk that holds it
+TOO_LARGE = f"takes more than {MAX_MESSAGE_BYTES >> 20} MiB"
 ROS1_MAGIC = b"#ROSBAG V2.0\n"
 ROS1_MESSAGE, ROS1_CHUNK, ROS1_CONNECTION = b"\x02", b"\x05", b"\x07"
 
@@ -29,21 +33,76 @@ class Record(NamedTuple):
     data: bytes
 
 
-def salvage(path: Path) -> Iterator[Record]:
-    return {".mcap": _mcap, ".db3": _sqlite}.get(path.suffix, _ros1)(path)
+def needs_no_salvage(path: Path) -> bool:
+    """Whether `rosbags` can read all of a sound file, within the limit on size.
 
-
-def _mcap(path: Path) -> Iterator[Record]:
+    Of an MCAP file it wants an index of every message, and a definition of every type.
+    """
+    if path.suffix == ".db3":
+        with contextlib.closing(sqlite3.connect(_read_only(path), uri=True)) as database:
+            [[largest]] = database.execute("SELECT max(length(data)) FROM messages")
+        return (largest or 0) <= MAX_MESSAGE_BYTES
+    if path.suffix != ".mcap":
+        return True
     with path.open("rb") as file:
-        for schema, channel, message in NonSeekingReader(file).iter_messages(log_time_order=False):
-            yield Record(
-                channel.topic, schema.name if schema else "", message.log_time, message.data
-            )
+        summary = SeekingReader(file).get_summary()
+    return bool(
+        summary
+        and summary.chunk_indexes
+        and all(
+            c.message_index_offsets and c.uncompressed_size <= MAX_MESSAGE_BYTES
+            for c in summary.chunk_indexes
+        )
+        and all(s.encoding in ("ros2msg", "ros2idl") for s in summary.schemas.values())
+    )
 
 
-def _sqlite(path: Path) -> Iterator[Record]:
+def _read_only(path: Path) -> str:
+    return f"{path.resolve().as_uri()}?immutable=1"
+
+
+def salvage(path: Path, warn: Callable[[str], None]) -> Iterator[Record]:
+    """In the file's own order. `warn` is told of what is too large to read."""
+    if path.suffix == ".mcap":
+        return _mcap(path, warn)
+    return _sqlite(path, warn) if path.suffix == ".db3" else _ros1(path)
+
+
+def _mcap_records(file: BinaryIO, warn: Callable[[str], None]) -> Iterator[Any]:
+    for record in StreamReader(
+        file, emit_chunks=True, record_size_limit=2 * MAX_MESSAGE_BYTES
+    ).records:
+        if not isinstance(record, Chunk):
+            yield record
+        elif record.uncompressed_size > MAX_MESSAGE_BYTES:
+            warn(f"a chunk {TOO_LARGE}, and is left out")
+        else:
+            yield from breakup_chunk(record)
+
+
+def _mcap(path: Path, warn: Callable[[str], None]) -> Iterator[Record]:
+    schemas: dict[int, Schema] = {}
+    channels: dict[int, Channel] = {}
+    with path.open("rb") as file:
+        # A chunk that is left out may hold definitions. A file that is cut off has no summary.
+        with contextlib.suppress(Exception):
+            if summary := SeekingReader(file).get_summary():
+                schemas, channels = summary.schemas, summary.channels
+        file.seek(0)
+        for record in _mcap_records(file, warn):
+            if isinstance(record, Schema):
+                schemas[record.id] = record
+            elif isinstance(record, Channel):
+                channels[record.id] = record
+            elif isinstance(record, Message):
+                channel = channels[record.channel_id]
+                kind = schemas[channel.schema_id].name if channel.schema_id else ""
+                yield Record(channel.topic, kind, record.log_time, record.data)
+
+
+def _sqlite(path: Path, warn: Callable[[str], None]) -> Iterator[Record]:
     with tempfile.TemporaryDirectory() as folder:
-        address = f"{path.resolve().as_uri()}?immutable=1"
+        address = _read_only(path)
         if Path(f"{path}-wal").exists():
             # Replaying the log writes to the database, so that is done on a copy.
             for ending in "", "-wal":
@@ -53,10 +112,14 @@ def _sqlite(path: Path) -> Iterator[Record]:
             # This also makes SQLite accept a file that is shorter than its header says.
             database.execute("PRAGMA writable_schema = ON")
             query = (
-                "SELECT name, type, timestamp, data "
+                "SELECT name, type, timestamp, CASE WHEN length(data) <= ? THEN data END "
                 "FROM messages CROSS JOIN topics ON topics.id = topic_id"
             )
-            yield from map(Record._make, database.execute(query))
+            for row in database.execute(query, [MAX_MESSAGE_BYTES]):
+                if row[-1] is None:
+                    warn(f"a message {TOO_LARGE}, and is left out")
+                else:
+                    yield Record(*row)
 
 
 def _sized(file: BinaryIO) -> bytes:

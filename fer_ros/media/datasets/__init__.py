@@ -44,7 +44,16 @@ def _from_folder(root: Path) -> Dataset:
     for name in VOTES_FILE, PICTURES_FILE:
         if (root / name).exists():
             return _from_table(root / name)
-    photos = photos_below(root)
+    closed: list[str] = []
+    dataset = _from_photos(root, photos_below(root, closed))
+    return (
+        dataset._replace(left_out=dataset.left_out | {"a folder that cannot be read": closed})
+        if closed
+        else dataset
+    )
+
+
+def _from_photos(root: Path, photos: list[Path]) -> Dataset:
     if items := folders.by_ck_emotion_files(root, photos):
         return Dataset("CK+", items, {})
     items, left_out = folders.by_official_names(photos)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import string
 from pathlib import Path
 
-from fer_ros.labels import canonical, fold
+from fer_ros.labels import USUAL, canonical, fold
 from fer_ros.media.datasets.folders import subject_in_name
 from fer_ros.media.datasets.item import PARTS, Item
 from fer_ros.media.tables import path_in, read_table
@@ -24,6 +25,7 @@ def read_listing(path: Path) -> list[Item] | None:
     if rows is None:
         return None
     items: dict[Path, Item] = {}
+    spelt = {canonical(cells["label"]) for _, cells in rows}
     # NA is also one of JAFFE's people, so only an empty cell is a missing subject.
     named = any(cells.get("subject") for _, cells in rows)
     for line, cells in rows:
@@ -34,6 +36,11 @@ def read_listing(path: Path) -> list[Item] | None:
         subject = fold(cells["subject"]) if named else subject_in_name(picture)
         part = PARTS.get(cells.get("part", "").lower(), "")
         item = Item(str(picture), picture, canonical(cells["label"]), subject, part)
+        bare = canonical(item.label.strip(string.punctuation + " "))
+        if bare != item.label and (bare in USUAL or bare in spelt):
+            raise ValueError(
+                f"{path}, line {line}: is the label {cells['label']!r} meant as {bare!r}?"
+            )
         # A picture listed twice would be in both the training and the test fold.
         first = items.setdefault(picture, item)
         if (first.label, first.subject) != (item.label, item.subject):
