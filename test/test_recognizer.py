@@ -4,9 +4,13 @@ import pytest
 from scenes import EMPTY, PAIR, SECOND, SMILING, STERN, centre, in_turn, play
 
 from fer_ros import Recognizer, Settings
+from fer_ros.faces.face_network import FaceNetwork
+from fer_ros.faces.finder import Finder
+from fer_ros.faces.network import embedded
 from fer_ros.labels import LABELS
 from fer_ros.media import scene
 from fer_ros.media.scene import Figure, compose
+from fer_ros.methods import load_classifier
 
 
 def test_a_photo_gives_every_face_with_the_largest_first():
@@ -54,7 +58,16 @@ def test_both_runtimes_agree():
     )
     for a, b in zip(one.faces, other.faces, strict=True):
         assert [*a.box] == pytest.approx([*b.box], abs=1.5)
-        assert a.probabilities == pytest.approx(b.probabilities, abs=0.03)
+        assert a.likeliest == b.likeliest
+    # On one crop: a face between two labels moves further than this with a third of a pixel.
+    places = [face.placement for face in Finder(Settings()).search_still(PAIR)]
+    rows = [
+        load_classifier(Settings()).probabilities(
+            PAIR, FaceNetwork(embedded("face", r), r).read(PAIR, places)
+        )
+        for r in ("onnxruntime", "opencv")
+    ]
+    np.testing.assert_allclose(*rows, atol=0.03)
 
 
 @pytest.mark.parametrize("rotation", [90, 180, 270])
