@@ -106,7 +106,10 @@ def _without_heading(path: Path) -> list[Row]:
             continue
         timed = [sum(map(is_time, cells)) >= 2 for _, cells in lines]
         if any(timed):
-            rows = [_bare_row(path, *line) for line in lines[timed.index(True) :]]
+            # What has a row's cells and one of its times is a faulty row, and not a title.
+            width = len(lines[timed.index(True)][1])
+            first = [len(cells) == width and any(map(is_time, cells)) for _, cells in lines]
+            rows = [_bare_row(path, *line) for line in lines[first.index(True) :]]
             _check_ends(path, rows)
             return rows
     return []

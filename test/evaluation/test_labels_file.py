@@ -96,6 +96,7 @@ def test_elans_other_exports(read, text):
     ("text", "cause"),
     [
         ("face\t\t1.0\t2.0\thappy\nface\t\t3.0\t5.0\tsad\n", "ends or durations"),
+        ("face\t\tn/a\t2.0\thappy\nface\t\t3.0\t5.0\tsad\n", "line 1: cannot tell"),
         ('start,end,label,note\n1,2,happy,"so\n3,4,sad,\n', "line 2: a quote is opened"),
     ],
 )

@@ -37,6 +37,10 @@ def read_listing(path: Path) -> list[Item] | None:
         part = PARTS.get(cells.get("part", "").lower(), "")
         item = Item(str(picture), picture, canonical(cells["label"]), subject, part)
         bare = canonical(item.label.strip(string.punctuation + " "))
+        if not item.label.replace("\u200d", "").isprintable():
+            raise ValueError(
+                f"{path}, line {line}: the label {item.label!r} has a control character"
+            )
         if bare != item.label and (bare in USUAL or bare in spelt):
             raise ValueError(
                 f"{path}, line {line}: is the label {cells['label']!r} meant as {bare!r}?"
