@@ -53,7 +53,7 @@ setup(
         "ros": [f"{name}; {WHEELS}" for name in ROS],
         "test": ["pytest"],
         "dev": ["mypy", "ruff", "types-PyYAML", *(f"{n}; {WHEELS}" for n in MESSAGE_GENERATORS)],
-        "training": ["onnx", "torch"],
+        "training": ["onnx", "openvino", "torch"],
     },
     entry_points={
         "console_scripts": [

@@ -12,10 +12,14 @@ import numpy as np
 
 from fer_ros import Recognizer
 from fer_ros.evaluation.text import percent, table
+from fer_ros.faces.quality import COVERED
 from fer_ros.labels import LABELS, NOBODY, UNKNOWN
 from fer_ros.media.photos import read_photo
+from fer_ros.observation import Face
+from fer_ros.temporal.attention import FACING_DEGREES
 
 FACE_SIDE = 64
+PICTURES, EYES_DOWN = "pictures", "eyes down"
 # Copies that went through a spreadsheet have dates in place of the ranges 3-9 and 10-19.
 AGES = {
     "0 to 9": ("0-2", "3-9", "03-Sep"),
@@ -31,6 +35,11 @@ def in_a_frame(crop: np.ndarray) -> np.ndarray:
     return np.pad(face, FACE_SIDE // 2, constant_values=round(face.mean()))
 
 
+def words_for(face: Face) -> list[str]:
+    eyes_down = face.pose.turn < FACING_DEGREES and not face.attentive
+    return [face.expression, face.reason, EYES_DOWN if eyes_down else ""]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labels", type=Path, help="fairface_label_val.csv, beside the folder val")
@@ -41,12 +50,12 @@ def main() -> None:
         if (photo := path.parent / row["file"]).exists():
             faces = recognizer.process_still(in_a_frame(read_photo(photo))).faces
             for group in enumerate(["all", age_group[row["age"]], row["gender"], row["race"]]):
-                groups[group][faces[0].expression if faces else NOBODY] += 1
-    words, rows = [*LABELS, UNKNOWN], []
+                groups[group].update([PICTURES, *(words_for(faces[0]) if faces else [NOBODY])])
+    words, rows = [*LABELS, UNKNOWN, COVERED, EYES_DOWN], []
     for (_, name), said in sorted(groups.items()):
-        found = said.total() - said[NOBODY]
-        shares = [found / said.total(), *(said[word] / found for word in words)]
-        rows.append([name.replace("_", " "), said.total(), *map(percent, shares)])
+        found = said[PICTURES] - said[NOBODY]
+        shares = [found / said[PICTURES], *(said[word] / found for word in words)]
+        rows.append([name.replace("_", " "), said[PICTURES], *map(percent, shares)])
     print(table([["group", "pictures", "found", *words], *rows]))
 
 

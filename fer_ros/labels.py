@@ -8,6 +8,10 @@ from collections.abc import Iterable
 # REP-155's strings, in the order of the face network's outputs.
 LABELS = ("neutral", "happy", "sad", "angry", "surprised", "disgusted", "scared")
 
+# What a face does, in the order of the face network's outputs.
+MOUTH_ACTIONS = ("smile", "frown", "upper_lip_raise", "mouth_open")
+ACTIONS = (*MOUTH_ACTIONS, "brow_raise", "brow_lower", "eyes_wide", "squint", "eyes_closed")
+
 UNKNOWN = "unknown"
 NOBODY = "nobody"
 NO_CAMERA = "no_camera"

@@ -51,6 +51,9 @@ class Face:
     expression: str  # the steady label, or UNKNOWN
     confidence: float  # the label's recent mean probability; 0 for UNKNOWN
     reason: str  # why the expression is UNKNOWN; otherwise empty
+    actions: Mapping[str, float]  # by name, 0 to 1, of this frame; the mouth's are 0 if covered
+    speaking: bool  # the lips move as in speech; False in a photo
+    attentive: bool  # turned to the camera with open eyes; a blink does not end it
 
     @property
     def likeliest(self) -> str:

@@ -17,6 +17,7 @@ from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN
 from fer_ros.methods import load_classifier
 from fer_ros.observation import Event, Face, Observation
 from fer_ros.settings import Settings
+from fer_ros.temporal.attention import Attention
 from fer_ros.temporal.steady import AMBIGUOUS
 from fer_ros.temporal.visits import Visits
 
@@ -101,9 +102,12 @@ class Recognizer:
 
     def _judge(self, number: int, sighting: Sighting) -> Face:
         label, confidence = max(sighting.probabilities.items(), key=lambda item: item[1])
+        verdict = label, confidence, ""
         if sighting.flaw or confidence < self.settings.min_confidence:
-            return sighting.to_face(number, UNKNOWN, 0.0, sighting.flaw or AMBIGUOUS)
-        return sighting.to_face(number, label, confidence, "")
+            verdict = UNKNOWN, 0.0, sighting.flaw or AMBIGUOUS
+        attention = Attention()
+        attention.update(sighting, 0.0)
+        return sighting.to_face(number, verdict, False, attention.attentive)
 
 
 def _unless_dark(seen: Observation, image: np.ndarray) -> Observation:

@@ -11,7 +11,8 @@ from fer_ros.faces.finder import Finder
 from fer_ros.learning.examples import view_of
 from fer_ros.media.scene import Figure, compose
 from fer_ros.media.video import VideoWriter
-from fer_ros.teaching.posing import pose
+from fer_ros.teaching.clay import Clay
+from fer_ros.teaching.posing import part_lips, pose
 
 SECOND = 10**9
 EMPTY = compose([])
@@ -46,7 +47,35 @@ def view_in(picture, settings=None):
 def posed(picture, label, strength):
     """The picture's face with another expression, on a grey wall."""
     image, reading = view_in(picture)
-    face = pose(image, reading.placement, reading.landmarks, label, strength, Random(1))[0]
+    return _on_a_wall(
+        pose(image, reading.placement, reading.landmarks, label, strength, Random(1))[0]
+    )
+
+
+def mouthing(picture, opening):
+    image, reading = view_in(picture)
+    clay = Clay(image, reading.placement, reading.landmarks, Random(1))
+    for side in (-1, 1) if opening else ():
+        clay.outward = side
+        part_lips(clay, opening)
+    return _on_a_wall(clay.render()[0])
+
+
+def eyes_shut(picture):
+    """Lids are painted over the eyes, with a line of lashes below each."""
+    face, picture = Finder(Settings()).search_still(picture)[0], picture.copy()
+    for eye in face.landmarks[36:42], face.landmarks[42:48]:
+        (x, y), width = (eye.mean().real, eye.mean().imag), abs(eye[3] - eye[0])
+        skin = picture[round(y + 0.9 * width), round(x)].tolist()
+        cv2.ellipse(
+            picture, ((x, y - 0.1 * width), (1.4 * width, 0.7 * width), 0), skin, -1, cv2.LINE_AA
+        )
+        axes = round(0.55 * width), round(0.25 * width)
+        cv2.ellipse(picture, (round(x), round(y)), axes, 0, 10, 170, (30, 30, 40), 2, cv2.LINE_AA)
+    return picture
+
+
+def _on_a_wall(face):
     return cv2.cvtColor(
         np.pad(face, [(64, 64), (104, 104)], constant_values=150), cv2.COLOR_GRAY2BGR
     )

@@ -117,6 +117,13 @@ def test_of_eleven_faces_in_a_photo_max_faces_keeps_the_largest():
     assert centre(face)[1] > 500
 
 
+def test_a_near_blurred_face_below_a_farther_one_is_reported():
+    image = compose([Figure("hopper", 320, 90, 70), Figure("collins", 320, 340, 150)])
+    image[200:] = cv2.GaussianBlur(image, None, 9)[200:]
+    assert len(Recognizer().process_still(image).faces) == 2
+    assert len(play(Recognizer(), image, 0.5)[-1].faces) == 2
+
+
 def test_min_face_size_sets_the_range_and_regions_are_ignored():
     [near] = Recognizer(Settings(min_face_size=125)).process(PAIR, 0).faces
     [rest] = Recognizer(Settings(ignore_regions=[300, 0, 340, 480])).process(PAIR, 0).faces

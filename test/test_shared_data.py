@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scenes import view_in
 
-from benchmarks import accuracy, steadiness
-from fer_ros import Settings
+from benchmarks import accuracy, actions, covers, steadiness
+from fer_ros import Recognizer, Settings
 from fer_ros.media.photos import photos_below, read_photo
 from fer_ros.methods import load_classifier
 from fer_ros.teaching.posing import pose
@@ -40,7 +40,7 @@ def test_ferplus(shared_data, settings, floors):
 
 
 @pytest.mark.parametrize(
-    ("method", "floor"), [("cnn", 0.96), ("pattern_svm", 0.85), ("shape_texture", 0.8)]
+    ("method", "floor"), [("cnn", 0.97), ("pattern_svm", 0.95), ("shape_texture", 0.83)]
 )
 def test_strangers_at_rest_are_neutral(shared_data, method, floor):
     assert share_read(method, london(shared_data, "neutral"), "neutral") >= floor
@@ -56,6 +56,27 @@ def test_expressions_posed_on_strangers_are_read(shared_data, label, floor):
         for i, r in london(shared_data, "neutral")
     )
     assert share_read("cnn", [*map(view_in, pictures)], label) >= floor
+
+
+def test_bare_faces_are_attentive_and_not_covered(shared_data):
+    photos = map(read_photo, photos_below(shared_data / "london"))
+    faces = [seen.faces[0] for seen in map(Recognizer().process_still, photos)]
+    assert sum(face.reason == "covered" for face in faces) <= 1
+    assert sum(face.attentive for face in faces) >= 200
+
+
+def test_mouths_behind_hands_or_below_the_edge_are_covered(shared_data):
+    hands = covers.hands(shared_data / "ferplus")
+    cut_off = covers.cut_off(photos_below(shared_data / "london/happy"))
+    for faces, misread in (hands, 0.085), (cut_off, 0.02):
+        shares = covers.shares(faces)
+        assert shares["faces"] > 40
+        assert shares["covered"] >= 0.9
+        assert shares["an expression"] <= misread
+
+
+def test_the_smile_action_finds_the_faint_smiles_that_the_labels_miss(shared_data):
+    assert actions.separations(shared_data / "london")["smile"][0] >= 0.9
 
 
 def test_bottles_have_no_faces(shared_data):

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from random import Random
 
 import cv2
 import numpy as np
+
+from fer_ros.faces.placement import Placement
 
 LEVELS = np.linspace(0, 1, 256)
 NOISE = np.random.default_rng(0).standard_normal((512, 512), np.float32)
@@ -14,6 +17,13 @@ NOISE = np.random.default_rng(0).standard_normal((512, 512), np.float32)
 
 def log_uniform(random: Random, low: float, high: float) -> float:
     return math.exp(random.uniform(math.log(low), math.log(high)))
+
+
+def jitter(placement: Placement, amount: float, random: Random) -> Placement:
+    """Shifted by about `amount` of its size, and zoomed and rolled in proportion."""
+    shift = complex(random.gauss(0, amount), random.gauss(0, amount))
+    turn = cmath.exp(complex(random.gauss(0, 1.5 * amount), random.gauss(0, 2.5 * amount)))
+    return Placement(placement.centre + shift * placement.axis, placement.axis * turn)
 
 
 def backlight(grey: np.ndarray, middle: complex, size: float, random: Random) -> np.ndarray:

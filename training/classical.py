@@ -1,12 +1,11 @@
-"""Train the embedded `pattern_svm` and `shape_texture` models on FER+, into the run's folder."""
+"""Train the embedded `pattern_svm` and `shape_texture` models, from the face network's labels."""
 
 from __future__ import annotations
 
 import argparse
+from collections.abc import Mapping
 from pathlib import Path
 from random import Random
-
-import numpy as np
 
 from fer_ros import learning
 from fer_ros.faces.face_network import CROP_SIDE
@@ -17,69 +16,56 @@ from fer_ros.learning.examples import Example, gather
 from fer_ros.media.datasets import Item
 from fer_ros.methods import model_file
 from fer_ros.settings import METHODS, Settings, TrainingSettings
-from fer_ros.teaching.clay import CANVAS
-from fer_ros.teaching.posing import pose
-from training.ferplus import read_split
-from training.subjects import soft_labels
+from training import corpus
+from training.crops import TEACHER_SHARES, Pool
+from training.subjects import Subject
 
 # Nearly every picture becomes a support vector, so their number sets the file's size and speed.
-PER_LABEL, POSED_PER_LABEL = 700, 250
+PER_LABEL = {"ferplus": 650, "portraits": 250, "by_action_units": 200, "rendered": 100}
+CLEAREST = 2  # each label's pictures are drawn from this many times as many of its clearest
+MIN_SHARE = 0.55  # of a picture's label
 # Neither method has a way to tell a turn of the head from an expression.
 MAX_TURN = 20.0
 # The weight decay is what carries over best to CK+'s even-numbered subjects.
 SETTINGS = TrainingSettings(block=2, level=2, components=128, weight_decay=0.003)
 # All labels count alike in the fit, but most faces are at rest. For each method: the array, its
-# entries that speak for neutral, and the lead that keeps 95% of those subjects' neutral faces.
-NEUTRAL_LEADS = {"pattern_svm": ("intercepts", 6, 0.5), "shape_texture": ("output_bias", 1, 0.3)}
+# entries that speak for neutral, and a hand-set lead that keeps nine in ten of those subjects'
+# and the London Set's resting faces neutral.
+NEUTRAL_LEADS = {"pattern_svm": ("intercepts", 6, 0.8), "shape_texture": ("output_bias", 1, 0.95)}
 
 
-def clearest_examples(folder: Path) -> list[Example]:
-    """For each label, the near-frontal pictures on which the voters agree most."""
-    split = read_split(folder, "train")
-    votes = soft_labels(split)
-    order = np.argsort(-votes.max(1), kind="stable")
-    unique = {split.images[index].tobytes(): index for index in order if votes[index].max() > 0.4}
-    items = [Item(str(i), split.images[i], LABELS[votes[i].argmax()]) for i in unique.values()]
-    usable = [
-        example
-        for example in gather(items, Settings()).examples
-        if example.view
-        and example.view.reading.face_logit > 0
-        and head_pose(example.view.reading.landmarks)[0].turn < MAX_TURN
-    ]
-    return [
-        example
-        for label in LABELS
-        for example in [e for e in usable if e.item.label == label][:PER_LABEL]
-    ]
-
-
-def posed_examples(examples: list[Example]) -> list[Example]:
-    """Resting faces with each label put on them, at the resolution of the real pictures."""
+def clear_examples(faces: Mapping[str, list[Subject]]) -> list[Example]:
+    """Near-frontal faces whose label is clear, all at FER+'s resolution."""
     random, items = Random(0), []
-    resting = [e.view for e in examples if e.view and e.item.label == "neutral"]
-    for label in LABELS:
-        for image, reading in random.sample(resting, POSED_PER_LABEL):
-            strength = random.uniform(0.8, 1.4)
-            picture = pose(image, reading.placement, reading.landmarks, label, strength, random)[0]
-            items.append(Item(label, cut(picture, CANVAS, CROP_SIDE), label))
+    for kind, count in PER_LABEL.items():
+        usable = [
+            face
+            for face in Pool(faces[kind], TEACHER_SHARES[kind], 0).faces
+            if face.landmarks is not None
+            and face.covered == 0
+            and face.expression.max() > MIN_SHARE
+            and head_pose(face.landmarks)[0].turn < MAX_TURN
+        ]
+        usable.sort(key=lambda face: -face.expression.max())
+        for label in LABELS:
+            own = [face for face in usable if LABELS[face.expression.argmax()] == label]
+            crops = (cut(face.grey, face.placement, CROP_SIDE) for face in own[: CLEAREST * count])
+            unique = [*{crop.tobytes(): crop for crop in crops}.values()]
+            items += [Item(kind, c, label) for c in random.sample(unique, min(count, len(unique)))]
     return gather(items, Settings()).examples
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--run", type=Path, default=Path("runs"))
-    parser.add_argument("--ferplus", type=Path, required=True, help="the folder with FER+")
-    args = parser.parse_args()
-    examples = clearest_examples(args.ferplus)
-    examples += posed_examples(examples)
-    args.run.mkdir(parents=True, exist_ok=True)
+    parser.add_argument("--run", type=Path, default=Path("runs"), help="labels, and the result")
+    run = parser.parse_args().run
+    examples = clear_examples(corpus.load(run, "faces"))
     for method in METHODS[1:]:  # the first is the face network's own
         model = learning.fit(method, examples, SETTINGS)
         if method in NEUTRAL_LEADS:
             name, count, lead = NEUTRAL_LEADS[method]
             model.arrays[name][:count] += lead
-        size = (args.run / f"{method}.fer").write_bytes(model_file.encode(model))
+        size = (run / f"{method}.fer").write_bytes(model_file.encode(model))
         print(f"{method}: {len(examples)} pictures, {model.notes}, {size / 1e6:.2f} MB")
 
 

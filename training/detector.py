@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -43,7 +44,9 @@ def cell_losses(cells: Tensor, target: Tensor) -> Tensor:
 def main() -> None:
     args = loop.arguments(__doc__, steps=32_000, rate=6e-3).parse_args()
     scenes = corpus.load(args.run, "scenes")
-    patches = Patches(scenes, corpus.load(args.run, "portraits"))
+    portraits = corpus.load(args.run, "portraits") + corpus.load(args.run, "muxspace")
+    patches = Patches(scenes, [replace(picture, colour=None) for picture in portraits])
+    del portraits
     weights = args.run / "detector.onnx"
 
     def losses(network: nn.Module) -> Tensor:

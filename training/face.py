@@ -1,8 +1,7 @@
-"""Train the face network, and write `face.onnx` and `face.json` into the run's folder."""
+"""Train the face network, and write `face.onnx` into the run's folder."""
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -10,26 +9,79 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fer_ros.faces.face_network import CROP_SIDE, EXPRESSION, LANDMARKS
+from fer_ros.faces.face_network import (
+    ACTION_LOGITS,
+    COVERED,
+    CROP_SIDE,
+    EXPRESSION,
+    FEATURE_COUNT,
+    FEATURES,
+    LANDMARKS,
+)
 from fer_ros.faces.face_network import FaceNetwork as OnnxFaceNetwork
-from fer_ros.labels import LABELS
-from training import corpus, loop, subjects
-from training.crops import BACKGROUND, DRAWN, MIXED, POSED, Crops
+from training import corpus, loop
+from training.crops import Crops, Row
 from training.detector import find_mistakes
-from training.ferplus import Split, read_split
-from training.networks import FaceNetwork, blend, export, start_from
+from training.networks import FaceNetwork, export, start_from
 from training.patches import Mistake, is_background
+from training.subjects import TEACHER_FEATURES
 
-FACES = slice(MIXED, -BACKGROUND)
 MINING_ROUNDS = (3, 8, 13, 16)
 GHOST_LOGIT = -2.5
+WEIGHTS = {
+    "face": 0.7, "landmarks": 1.6, "lips": 0.5, "expression": 2.0, "actions": 0.8, "covered": 0.5,
+    "features": 2.0,
+}  # fmt: skip
 
 
-def geometry_loss(predicted: Tensor, offsets: Tensor, has_landmarks: Tensor) -> Tensor:
-    """Where the teachers gave only a box, the landmarks must still stay centred on it."""
-    error = predicted.view(-1, 68, 2) - offsets
+class Student(nn.Module):
+    """The network, and a layer that guesses the teacher's features from its own while it learns."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.network = FaceNetwork()
+        self.mimic = nn.Linear(FEATURE_COUNT, TEACHER_FEATURES)
+
+    def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+        rows = self.network(crops)
+        return rows, self.mimic(rows[:, FEATURES]).float()
+
+
+def _known_mean(errors: Tensor, targets: Tensor) -> Tensor:
+    known = targets.isfinite()
+    return (errors * known).sum() / known.sum().clamp(min=1)
+
+
+def loss_terms(
+    rows: Tensor, mimicked: Tensor, batch: Row, action_spreads: Tensor
+) -> dict[str, Tensor]:
+    is_face, face_weight, offsets, has_landmarks, expression, actions, covered, features = (
+        torch.from_numpy(np.asarray(column)).to(loop.DEVICE) for column in batch[1:]
+    )
+    entropy = functional.binary_cross_entropy_with_logits
+    placed = (is_face > 0) & offsets[:, 0, 0].isfinite()
+    error, meshed = (
+        (rows[:, LANDMARKS].view(-1, 68, 2) - offsets)[placed],
+        has_landmarks[placed] > 0,
+    )
+    # Where the teachers gave only a box, the landmarks must still stay centred on it.
     precise, rough = error.norm(dim=2).mean(1), error.mean(1).norm(dim=1)
-    return torch.where(has_landmarks, precise, 0.3 * rough + 0.05 * precise).mean()
+    # Speech is heard in the gap between the lips, which is small beside the landmarks' errors.
+    seen_lips = error[meshed & actions[placed, 0].isfinite()]
+    misread = (rows[:, ACTION_LOGITS].sigmoid() - actions.nan_to_num()) / action_spreads
+    return {
+        "face": entropy(rows[:, 0], is_face, face_weight, reduction="sum") / face_weight.sum(),
+        "landmarks": torch.where(meshed, precise, 0.3 * rough + 0.05 * precise).mean(),
+        "lips": (seen_lips[:, 65:68, 1] - seen_lips[:, [63, 62, 61], 1]).abs().mean(),
+        "expression": -(rows[:, EXPRESSION].log_softmax(1) * expression).sum() / expression.sum(),
+        "actions": _known_mean(
+            functional.huber_loss(misread, 0 * misread.detach(), "none") * 2, actions
+        ),
+        "covered": _known_mean(
+            entropy(rows[:, COVERED], covered.nan_to_num(), reduction="none"), covered
+        ),
+        "features": _known_mean((mimicked - features.nan_to_num()).square(), features),
+    }
 
 
 def find_ghosts(weights: Path, mistakes: list[Mistake]) -> list[Mistake]:
@@ -45,67 +97,27 @@ def find_ghosts(weights: Path, mistakes: list[Mistake]) -> list[Mistake]:
     return ghosts
 
 
-def validate(weights: Path, valid: Split) -> tuple[float, float]:
-    """The accuracy, and the factor that makes the logits' probabilities as sure as they are right.
-
-    A network that learns from divided votes is far less sure than its accuracy allows.
-    """
-    truth = valid.majority[valid.majority >= 0]
-    network = OnnxFaceNetwork(weights.read_bytes())
-    rows = np.vstack([network.run([image]) for image in valid.images[valid.majority >= 0]])
-    logits, known = torch.from_numpy(rows[:, EXPRESSION]), torch.from_numpy(truth < len(LABELS))
-    targets = torch.from_numpy(truth)
-    sharpness = min(
-        np.arange(0.5, 4, 0.05).round(2).tolist(),
-        key=lambda factor: functional.cross_entropy(factor * logits[known], targets[known]).item(),
-    )
-    return (logits.argmax(1) == targets).float().mean().item(), sharpness
-
-
 def main() -> None:
-    parser = loop.arguments(__doc__, steps=40_000, rate=3e-3)
-    parser.add_argument("--ferplus", type=Path, required=True, help="the folder with FER+")
-    parser.add_argument("--posed", type=int, default=POSED, help="posed faces in each batch")
-    args = parser.parse_args()
-    scenes = corpus.load(args.run, "scenes")
-    portraits = subjects.all_faces(corpus.load(args.run, "portraits"))
+    args = loop.arguments(__doc__, steps=40_000, rate=1.5e-3).parse_args()
+    scenes, faces = corpus.load(args.run, "scenes"), corpus.load(args.run, "faces")
+    crops, student = Crops(faces, scenes), Student()
     if args.start:
-        portraits = subjects.model_labelled(portraits, args.start, args.run / "expressions.npy")
-    voted = subjects.voted(corpus.load(args.run, "ferplus"), read_split(args.ferplus, "train"))
-    crops = Crops(voted, portraits, subjects.all_faces(scenes), scenes, args.posed)
-    network = FaceNetwork()
-    if args.start:
-        sample = np.concatenate([crops.batch().crops for _ in range(4)])
-        start_from(network, args.start, loop.to_tensor(sample))
-    # Added during training alone, so that the network's own logits are at FER+'s prior.
-    drawing_bias = torch.from_numpy(np.log(crops.drawn_prior / crops.prior)).float().to(loop.DEVICE)
+        sample = np.concatenate([crops.batch().crop for _ in range(4)])
+        start_from(student.network, args.start, loop.to_tensor(sample))
+    actions = [face.actions for face in faces["ferplus"] if face.actions is not None]
+    action_spreads = torch.from_numpy(np.std(actions, axis=0)).to(loop.DEVICE)
 
-    def losses(network: nn.Module) -> Tensor:
+    def losses(student: nn.Module) -> Tensor:
         batch = crops.batch()
-        offsets, has_landmarks, expressions = (
-            torch.from_numpy(array).to(loop.DEVICE) for array in batch[1:]
-        )
-        rows = network(loop.to_tensor(batch.crops))
-        is_face = torch.arange(len(rows), device=loop.DEVICE) < len(rows) - BACKGROUND
-        faceness = functional.binary_cross_entropy_with_logits(
-            rows[DRAWN - 8 :, 0], is_face[DRAWN - 8 :].float()
-        )
-        geometry = geometry_loss(rows[FACES, LANDMARKS], offsets[FACES], has_landmarks[FACES])
-        logits = torch.cat([rows[:DRAWN, EXPRESSION] + drawing_bias, rows[DRAWN:, EXPRESSION]])
-        expression = functional.cross_entropy(logits, expressions, reduction="sum") / DRAWN
-        return torch.stack([0.5 * faceness, 1.3 * geometry, expression])
+        rows, mimicked = student(loop.to_tensor(batch.crop))
+        terms = loss_terms(rows, mimicked, batch, action_spreads)
+        return torch.stack([weight * terms[name] for name, weight in WEIGHTS.items()])
 
-    valid, weights = read_split(args.ferplus, "valid"), args.run / "face.onnx"
+    weights = args.run / "face.onnx"
     crops.mistakes = find_mistakes(args.run / "detector.onnx", scenes)
-    rounds = loop.optimise(network, losses, args.run / "face.pt", args, 0.08)
-    for number, result in rounds:
-        export(result, weights, CROP_SIDE, {0: "faces"})
-        if args.start:
-            blend(weights, args.start, args.keep)
-        accuracy, sharpness = validate(weights, valid)
-        print(f"FER+ validation accuracy {accuracy:.2%}", flush=True)
-        calibration = {"prior": crops.prior.astype(float).round(4).tolist(), "sharpness": sharpness}
-        (args.run / "face.json").write_text(json.dumps(calibration) + "\n")
+    print("losses:", *WEIGHTS)
+    for number, result in loop.optimise(student, losses, args.run / "face.pt", args, 0.08):
+        export(result.get_submodule("network"), weights, CROP_SIDE, {0: "faces"})
         if number in MINING_ROUNDS or (number > MINING_ROUNDS[0] and not crops.ghosts):
             crops.ghosts += find_ghosts(weights, crops.mistakes)
             print(f"{len(crops.ghosts)} ghosts of {len(crops.mistakes)} mistakes", flush=True)

@@ -1,4 +1,4 @@
-"""Label the training pictures with the teachers, and derive the mean face from the result."""
+"""Label the training pictures' boxes, landmarks and facial actions with the teachers."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from fer_ros.faces.landmarks import MIRRORED
 from training import corpus
 from training.corpus import SURE, Picture
 from training.ferplus import read_split
@@ -18,11 +17,15 @@ from training.teachers import Teachers
 
 SCENE_SIDE = 640
 PORTRAIT_SIDE = 112
+HEAD_SIDE = 144  # for pictures that show some background around the face
 FERPLUS_ZOOM = 2
 MIN_MESH_FACE = 28  # pixels; the mesh of a smaller face is a guess
+CLIP_STEP, FRAME_STEP = 4, 5  # neighbouring clips and frames of one talker add little
+
+Named = tuple[str, np.ndarray]
 
 
-def read_pictures(folders: list[Path], side: int) -> Iterator[np.ndarray]:
+def read_pictures(folders: list[Path], side: int) -> Iterator[Named]:
     """Every picture below the folders, once: Roboflow exports repeat each under `.rf.` names."""
     paths = {
         (folder, path.name.split(".rf.")[0]): path
@@ -37,64 +40,76 @@ def read_pictures(folders: list[Path], side: int) -> Iterator[np.ndarray]:
         if bgr is None:
             raise ValueError(f"{path} is not a readable picture")
         scale = min(1.0, side / max(bgr.shape))
-        yield cv2.resize(bgr, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        yield path.name, cv2.resize(bgr, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 
 
-def label(teachers: Teachers, images: Iterable[np.ndarray], pad: int) -> list[Picture]:
+def read_frames(folder: Path) -> Iterator[Named]:
+    """Some frames of some clips, each under its clip's name."""
+    for path in tqdm(sorted(folder.glob("*.mpg"))[::CLIP_STEP], mininterval=20):
+        video, number = cv2.VideoCapture(str(path)), 0
+        while (bgr := video.read()[1]) is not None:
+            if number % FRAME_STEP == 0:
+                yield path.name, cv2.resize(bgr, None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)
+            number += 1
+
+
+def label(teachers: Teachers, images: Iterable[Named], pad: int, colour: bool) -> list[Picture]:
     pictures = []
-    for bgr in images:
+    for name, bgr in images:
         rows = teachers.detect(bgr, pad)
-        landmarks = [
-            teachers.landmarks(bgr, row) if row[14] >= SURE and row[3] >= MIN_MESH_FACE else None
+        meshes = [
+            teachers.mesh(bgr, row) if row[14] >= SURE and row[3] >= MIN_MESH_FACE else None
             for row in rows
         ]
-        grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
-        pictures.append(Picture(grey, rows[:, [0, 1, 2, 3, 14]], landmarks))
+        grey, boxes = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY), rows[:, [0, 1, 2, 3, 14]]
+        pictures.append(Picture(name, grey, boxes, meshes, bgr if colour else None))
     return pictures
 
 
 def label_ferplus(teachers: Teachers, images: np.ndarray) -> list[Picture]:
+    zoom = FERPLUS_ZOOM
     zoomed = (
-        cv2.cvtColor(cv2.resize(image, None, fx=FERPLUS_ZOOM, fy=FERPLUS_ZOOM), cv2.COLOR_GRAY2BGR)
-        for image in tqdm(images, mininterval=20)
+        (str(number), cv2.cvtColor(cv2.resize(image, None, fx=zoom, fy=zoom), cv2.COLOR_GRAY2BGR))
+        for number, image in enumerate(tqdm(images, mininterval=20))
     )
     return [
         Picture(
+            picture.name,
             image,
-            picture.boxes / [*[FERPLUS_ZOOM] * 4, 1],
-            [None if points is None else points / FERPLUS_ZOOM for points in picture.landmarks],
+            picture.boxes / [zoom, zoom, zoom, zoom, 1],
+            [mesh and mesh._replace(landmarks=mesh.landmarks / zoom) for mesh in picture.meshes],
         )
-        for image, picture in zip(images, label(teachers, zoomed, 32), strict=True)
+        for image, picture in zip(images, label(teachers, zoomed, 32, False), strict=True)
     ]
-
-
-def mean_face(ferplus: list[Picture]) -> np.ndarray:
-    """68 x 3, symmetric, in FER2013's framing: the picture spans -0.5 to 0.5."""
-    shapes = [points for picture in ferplus for points in picture.landmarks if points is not None]
-    mean = np.median(shapes, axis=0) / 48 - [0.5, 0.5, 0]
-    return (mean + mean[MIRRORED] * [-1, 1, 1]) / 2
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--run", type=Path, default=Path("runs"), help="where the labels go")
     parser.add_argument("--yunet", type=Path, required=True, help="YuNet's 2023mar ONNX file")
-    parser.add_argument("--mesh", type=Path, required=True, help="face_landmark.tflite")
+    parser.add_argument("--mesh", type=Path, required=True, help="face_landmarker.task")
     parser.add_argument("--scenes", type=Path, nargs="+", help="photos, with or without faces")
     parser.add_argument("--portraits", type=Path, nargs="+", help="tight crops of faces")
+    parser.add_argument("--muxspace", type=Path, help="the folder with images/ and data/")
+    parser.add_argument("--talker", type=Path, help="the clips of GRID's first speaker")
     parser.add_argument("--ferplus", type=Path, help="the folder with the FER+ files")
     args = parser.parse_args()
-    teachers = Teachers(args.yunet, args.mesh)
-    if args.scenes:
-        scenes = label(teachers, read_pictures(args.scenes, SCENE_SIDE), 0)
-        corpus.save(scenes, args.run, "scenes")
-    if args.portraits:
-        portraits = label(teachers, read_pictures(args.portraits, PORTRAIT_SIDE), 24)
-        corpus.save(portraits, args.run, "portraits")
+    cv2.setNumThreads(1)
+    teachers, run = Teachers(args.yunet, args.mesh), args.run
     if args.ferplus:
         ferplus = label_ferplus(teachers, read_split(args.ferplus, "train").images)
-        corpus.save(ferplus, args.run, "ferplus")
-        np.savetxt(args.run / "mean_face.txt", mean_face(ferplus), "%.4f")
+        corpus.save(ferplus, run, "ferplus")
+    if args.talker:
+        corpus.save(label(teachers, read_frames(args.talker), 0, True), run, "talker")
+    if args.portraits:
+        pictures = read_pictures(args.portraits, PORTRAIT_SIDE)
+        corpus.save(label(teachers, pictures, 24, True), run, "portraits")
+    if args.muxspace:
+        pictures = read_pictures([args.muxspace / "images"], HEAD_SIDE)
+        corpus.save(label(teachers, pictures, 8, True), run, "muxspace")
+    if args.scenes:
+        pictures = read_pictures(args.scenes, SCENE_SIDE)
+        corpus.save(label(teachers, pictures, 0, False), run, "scenes")
 
 
 if __name__ == "__main__":

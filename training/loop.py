@@ -32,6 +32,10 @@ def arguments(description: str | None, steps: int, rate: float) -> argparse.Argu
     return parser
 
 
+def autocast() -> torch.autocast:
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=HALF_PRECISION)
+
+
 def to_tensor(pictures: np.ndarray) -> Tensor:
     """N x H x W to the networks' input."""
     batch = torch.from_numpy(pictures).to(DEVICE).float()[:, None]
@@ -72,7 +76,7 @@ def optimise(
             progress = (step + 1) / steps
             for group in optimiser.param_groups:
                 group["lr"] = args.rate * min(progress / WARM_UP, 1 - progress)
-            with torch.autocast(DEVICE.type, torch.bfloat16, enabled=HALF_PRECISION):
+            with autocast():
                 terms = losses(network)
             optimiser.zero_grad()
             terms.sum().backward()

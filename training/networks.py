@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from fer_ros.faces.face_network import FEATURE_COUNT
-from fer_ros.labels import LABELS
+from fer_ros.labels import ACTIONS, LABELS
 
 SETTLED_WEIGHT = 0.04  # a normalised filter's scale sets its learning rate; this is a trained one's
 
@@ -58,7 +58,7 @@ class DetectorNetwork(nn.Module):
 
 
 class FaceNetwork(nn.Module):
-    """A standardised 48 x 48 crop to a row: face logit, offsets, expression logits, features."""
+    """A standardised 48 x 48 crop to a row, which `fer_ros.faces.face_network` takes apart."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -82,6 +82,10 @@ class FaceNetwork(nn.Module):
         self.face = nn.Linear(128, 1)
         self.landmarks = nn.Linear(128, 68 * 2)
         self.expression = nn.Linear(FEATURE_COUNT, len(LABELS))
+        self.actions = nn.Sequential(
+            nn.Linear(128 + FEATURE_COUNT, 96), nn.ReLU(), nn.Linear(96, len(ACTIONS) + 1)
+        )  # and whether the mouth is covered
+        nn.init.constant_(self.actions[2].bias, -2.0)
 
     def forward(self, crops: Tensor) -> Tensor:
         features = self.body(crops)
@@ -90,11 +94,15 @@ class FaceNetwork(nn.Module):
         with torch.autocast(crops.device.type, enabled=False):
             geometry, appearance = geometry.float(), appearance.float()
             parts = self.face(geometry), self.landmarks(geometry), self.expression(appearance)
-            return torch.cat([*parts, appearance], 1)
+            actions = self.actions(torch.cat([geometry, appearance], 1))
+            return torch.cat([*parts, actions, appearance], 1)
 
 
 def start_from(network: nn.Module, path: Path, sample: Tensor) -> None:
-    """Give the network an exported file's weights, unfolding its normalisation on the sample."""
+    """Give the network an exported file's weights, unfolding its normalisation on the sample.
+
+    Layers after the file's last one stay as they are.
+    """
     graph = onnx.load(path).graph
     arrays = {
         each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer
@@ -109,8 +117,8 @@ def start_from(network: nn.Module, path: Path, sample: Tensor) -> None:
             layer.running_mean, layer.running_var = mean, variance
             layer.weight.data = scale * (variance + layer.eps).sqrt()
             layer.bias.data = bias + scale * mean
-        elif isinstance(layer, nn.Conv2d | nn.Linear):
-            weight, bias = (arrays[name] for name in next(nodes).input[1:])
+        elif isinstance(layer, nn.Conv2d | nn.Linear) and (node := next(nodes, None)):
+            weight, bias = (arrays[name] for name in node.input[1:])
             if layer.bias is None:
                 scale = weight.square().mean((1, 2, 3), keepdim=True).sqrt() / SETTLED_WEIGHT + 1e-9
                 layer.weight.data, folded[:] = weight / scale, (scale.flatten(), bias)

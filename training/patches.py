@@ -16,6 +16,7 @@ from training.corpus import SURE, Picture
 SIDE = 80
 SMALLEST, LARGEST = 11.0, 50.0
 BACKLIT, HIDDEN = 0.3, 0.25  # shares of the pasted faces
+PART = 0.42  # of a face's size: so small a crop holds an eye or a mouth, and not the face
 IGNORED = -1
 BLACK = cv2.BORDER_CONSTANT  # what surrounds each level of the running detector's pyramid
 _TICKS = (np.arange(SIDE // STRIDE) + 0.5) * STRIDE
@@ -34,7 +35,11 @@ def spots(picture: Picture) -> list[Spot]:
 
 
 def is_background(picture: Picture, placement: Placement) -> bool:
-    return all(placement.distance(Placement(at, size)) > 0.6 for at, size, _ in spots(picture))
+    """Away from every face, or a mere part of one."""
+    return all(
+        placement.distance(Placement(at, size)) > 0.6 or placement.size < PART * size
+        for at, size, _ in spots(picture)
+    )
 
 
 def targets(faces: list[Spot]) -> np.ndarray:

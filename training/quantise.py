@@ -12,9 +12,8 @@ import onnx
 from onnxruntime import quantization
 
 from fer_ros.faces.network import EIGHT_BIT
-from training import corpus, subjects
+from training import corpus
 from training.crops import Crops
-from training.ferplus import read_split
 from training.patches import Patches
 
 BATCHES = 8
@@ -52,14 +51,12 @@ def quantise(path: Path, batches: Iterator[np.ndarray]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--run", type=Path, default=Path("runs"), help="labels and networks")
-    parser.add_argument("--ferplus", type=Path, required=True, help="the folder with FER+")
     args = parser.parse_args()
     scenes, portraits = corpus.load(args.run, "scenes"), corpus.load(args.run, "portraits")
     patches = Patches(scenes, portraits)
     quantise(args.run / "detector.onnx", (patches.batch(128)[0] for _ in range(BATCHES)))
-    voted = subjects.voted(corpus.load(args.run, "ferplus"), read_split(args.ferplus, "train"))
-    crops = Crops(voted, subjects.all_faces(portraits), subjects.all_faces(scenes), scenes)
-    quantise(args.run / "face.onnx", (crops.batch().crops for _ in range(BATCHES)))
+    crops = Crops(corpus.load(args.run, "faces"), scenes)
+    quantise(args.run / "face.onnx", (crops.batch().crop for _ in range(BATCHES)))
 
 
 if __name__ == "__main__":

@@ -59,9 +59,7 @@ class Finder:
                 reading.face_logit > KEEP_LOGIT and reading.placement.size > MAX_SHRINK * place.size
             )
         ]
-        return _distinct(
-            [r for r in whole if self._admits(image, r, smallest) and not _is_print(r, whole)], []
-        )
+        return _distinct([r for r in whole if self._admits(image, r, smallest)], [])
 
     def search(
         self,
@@ -80,13 +78,11 @@ class Finder:
         ]
         proposals = _shortlist(proposals, 4 * self._settings.max_faces)
         readings = self._settle(image, [proposal.placement for proposal in proposals], 3, effort)
-        wearers = [*known, *(r for r in readings if r.face_logit > SURE_LOGIT)]
         judged = [
             reading._replace(face_logit=_joint_logit(proposal.logit, reading.face_logit))
             for proposal, reading in zip(proposals, readings, strict=True)
             if reading.face_logit > effort.hopeless_logit
             and self._admits(image, reading, SIZE_TOLERANCE * smallest)
-            and not _is_print(reading, wearers)
         ]
         found = _distinct([r for r in judged if r.face_logit > self._min_logit], known)
         found.sort(key=lambda reading: -reading.placement.size)
@@ -171,17 +167,6 @@ def _shortlist(proposals: list[Proposal], count: int) -> list[Proposal]:
 def _joint_logit(detector: float, face_network: float) -> float:
     """A logistic regression on the training scenes: together they are right more often."""
     return detector + face_network - 1.0
-
-
-def _is_print(reading: Reading, others: Sequence[Reading]) -> bool:
-    """A doubtful face that fills someone's chest is the picture on their shirt."""
-    if reading.face_logit > SURE_LOGIT:
-        return False
-    for centre, axis in (other.placement for other in others):
-        below = (reading.placement.centre - centre) / axis
-        if reading.placement.size > 1.3 * abs(axis) and abs(below.real) < 1 < below.imag < 4:
-            return True
-    return False
 
 
 def _distinct(readings: list[Reading], known: Sequence[Reading]) -> list[Reading]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from fer_ros.faces.face_network import Reading
 from fer_ros.faces.placement import to_grey
 from fer_ros.observation import Pose
 from fer_ros.settings import Settings
@@ -12,11 +13,13 @@ from fer_ros.settings import Settings
 TOO_SMALL = "too_small"
 TURNED_AWAY = "turned_away"
 TOO_DARK = "too_dark"
+COVERED = "covered"
 BLURRED = "blurred"
 
 MIN_FACE_LEVEL = 14.0
 MIN_SHARPNESS = 0.42
 MIN_SCENE_LEVEL = 28.0
+MAX_COVERED = 0.07  # low: real hands leave the network unsure, and a wrong label is worse than none
 
 
 def sharpness(crop: np.ndarray) -> float:
@@ -27,7 +30,14 @@ def sharpness(crop: np.ndarray) -> float:
     return detail / (cv2.meanStdDev(inner)[1].item() + 1e-3)
 
 
-def find_flaw(crop: np.ndarray, size: float, pose: Pose, settings: Settings) -> str:
+def is_covered(image: np.ndarray, reading: Reading) -> bool:
+    """Something is in front of the mouth, or the middle of the lips is outside the image."""
+    lips = (reading.landmarks.item(62) + reading.landmarks.item(66)) / 2
+    inside = 0 <= lips.real < image.shape[1] and 0 <= lips.imag < image.shape[0]
+    return reading.covered > MAX_COVERED or not inside
+
+
+def find_flaw(crop: np.ndarray, size: float, pose: Pose, covered: bool, settings: Settings) -> str:
     """Why this face cannot be read, or an empty string."""
     if size < settings.min_label_size:
         return TOO_SMALL
@@ -35,6 +45,8 @@ def find_flaw(crop: np.ndarray, size: float, pose: Pose, settings: Settings) -> 
         return TURNED_AWAY
     if cv2.mean(crop)[0] < MIN_FACE_LEVEL:
         return TOO_DARK
+    if covered:
+        return COVERED
     return BLURRED if sharpness(crop) < MIN_SHARPNESS else ""
 
 

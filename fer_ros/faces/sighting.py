@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fer_ros.faces.face_network import Reading
-from fer_ros.faces.quality import find_flaw
+from fer_ros.faces.quality import find_flaw, is_covered
 from fer_ros.faces.shape import bounding_box, head_pose
+from fer_ros.labels import MOUTH_ACTIONS
 from fer_ros.observation import Box, Face, Pose
 from fer_ros.settings import Settings
 
@@ -20,28 +21,25 @@ class Sighting(NamedTuple):
     pose: Pose
     size: float
     probabilities: dict[str, float]
+    actions: dict[str, float]
     flaw: str  # why the probabilities are not to be trusted; otherwise empty
 
-    def to_face(self, face_id: int, expression: str, confidence: float, reason: str) -> Face:
-        box, score, landmarks, pose, size, probabilities, _ = self
-        return Face(
-            face_id,
-            box,
-            score,
-            landmarks,
-            pose,
-            size,
-            probabilities,
-            expression,
-            confidence,
-            reason,
-        )
+    def to_face(
+        self, face_id: int, verdict: tuple[str, float, str], speaking: bool, attentive: bool
+    ) -> Face:
+        """`verdict` is the expression, its confidence, and the reason if it is UNKNOWN."""
+        box, score, landmarks, pose, size, probabilities, actions, _ = self
+        seen = box, score, landmarks, pose, size, probabilities
+        return Face(face_id, *seen, *verdict, actions, speaking, attentive)
 
 
 def describe(
     image: np.ndarray, reading: Reading, probabilities: dict[str, float], settings: Settings
 ) -> Sighting:
     pose, size = head_pose(reading.landmarks)
+    actions, covered = reading.actions, is_covered(image, reading)
+    if covered:
+        actions.update(dict.fromkeys(MOUTH_ACTIONS, 0.0))
     return Sighting(
         bounding_box(reading.landmarks, reading.placement, image.shape[1], image.shape[0]),
         reading.score,
@@ -49,5 +47,6 @@ def describe(
         pose,
         size,
         probabilities,
-        find_flaw(reading.crop, size, pose, settings),
+        actions,
+        find_flaw(reading.crop, size, pose, covered, settings),
     )

@@ -24,7 +24,7 @@ REACH = 1.2  # crop sizes between where a face is expected and where it may turn
 SPRINT = 12.0  # crop sizes a second (2 m/s), added to the reach while the loss is fresh
 MAX_REACH = 3.0
 OVERLAP = 0.8  # crop sizes between the centres of faces that hide each other
-TRUSTED_LOGIT = 4.0
+TRUSTED_LOGIT = 6.5
 PROBATION_SECONDS = 0.15
 CERTAIN_LOGIT = 9.0  # only a whole face gets this from both networks together
 MAX_GROWTH = math.log(1.8)
@@ -47,9 +47,10 @@ class Track:
     reading: Reading
     seen_seconds: float
     look: np.ndarray
-    trusted_seconds: float  # from when it is reported, if it has been in view all along
+    trusted_seconds: float  # from when it is reported, if it has kept its score all along
     velocity: complex = 0j  # pixels a second
     in_view: bool = True
+    is_trusted: bool = False
 
     def expected(self, now: float) -> Placement:
         centre, axis = self.reading.placement
@@ -108,8 +109,11 @@ class Tracker:
         if len(readings) > settings.max_faces:
             readings.sort(key=lambda reading: -reading.placement.size)
         self._assign(readings[: settings.max_faces], now)
-        self.tracks = [t for t in self._tracks if t.seen_seconds >= t.trusted_seconds]
-        self._tracks = [t for t in self._tracks if t.in_view or t in self.tracks]
+        for track in self._tracks:
+            if not track.is_trusted and _keeps_it_up(track, settings):
+                track.is_trusted = track.seen_seconds >= track.trusted_seconds
+        self.tracks = [track for track in self._tracks if track.is_trusted]
+        self._tracks = [t for t in self._tracks if t.is_trusted or _keeps_it_up(t, settings)]
 
     def _assign(self, readings: list[Reading], now: float) -> None:
         looks = [_look(reading) for reading in readings]
@@ -146,6 +150,11 @@ class Tracker:
             if reading.face_logit > CERTAIN_LOGIT
             or all(place.distance(reading.placement) > OVERLAP for place in hidden)
         ]
+
+
+def _keeps_it_up(track: Track, settings: Settings) -> bool:
+    """On probation, each frame needs the score of a new face."""
+    return track.in_view and track.reading.score >= settings.min_face_score
 
 
 def _goes_on(track: Track, image: np.ndarray, now: float, patience: float) -> bool:

@@ -55,12 +55,17 @@ class Lesson:
     origins: np.ndarray  # the picture that each view is of
 
     def with_mirrors(self) -> Lesson:
+        return self.with_copies([view.mirrored() for view in self.views])
+
+    def with_copies(self, copies: Sequence[View]) -> Lesson:
+        """`copies` are further views of the same pictures: all of them in order, once or more."""
+        rounds = 1 + len(copies) // len(self.views)
         return Lesson(
-            [*self.views, *(view.mirrored() for view in self.views)],
-            np.tile(self.targets, 2),
+            [*self.views, *copies],
+            np.tile(self.targets, rounds),
             self.labels,
-            None if self.subjects is None else np.tile(self.subjects, 2),
-            np.tile(self.origins, 2),
+            None if self.subjects is None else np.tile(self.subjects, rounds),
+            np.tile(self.origins, rounds),
         )
 
     def inner_folds(self) -> list[Fold]:

@@ -9,8 +9,10 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+from fer_ros.faces.placement import Placement
 from fer_ros.features.aam import Aam
 from fer_ros.learning.aam import build_aam
+from fer_ros.learning.examples import View
 from fer_ros.learning.lesson import Lesson, calibrate
 from fer_ros.methods.model_file import Model
 from fer_ros.methods.shape_texture import CROP_SIDE, REGIONS, Prepared, features, prepare
@@ -23,7 +25,21 @@ MAX_UPDATES = 2400  # data from the wild never reaches the target
 CHECKS = 40
 BATCH = 1000
 MAX_AAM_EXAMPLES = 3000
+# These two each gained a point on CK+'s even-numbered subjects.
+TEXTURE_WEIGHT = 0.5  # beside the shape parameters, which are less noisy
+SHIFT, MAX_SHIFTED = 0.01, 1000  # in crop sizes; a set of more views has variety enough
 SHARP_SHARE = 0.8  # of a face's pixels, about what a lens and the crop's resampling leave of them
+
+
+def shifted(views: Sequence[View]) -> list[View]:
+    """Each twice more, with its crop as far off as the landmarks' own jitter puts it."""
+    noise = np.random.default_rng(0).normal(0, SHIFT, (2 * len(views), 4)).view(complex).tolist()
+    copies = []
+    for (image, reading), (shift, turn) in zip([*views, *views], noise, strict=True):
+        centre, axis = reading.placement
+        placement = Placement(centre + shift * axis, axis * (1 + 1.5 * turn))
+        copies.append(View(image, reading._replace(placement=placement)))
+    return copies
 
 
 def build_aams(faces: Sequence[Prepared], modes: int) -> dict[str, Aam]:
@@ -64,12 +80,15 @@ def train_network(rows: np.ndarray, targets: np.ndarray, weight_decay: float) ->
 
 def fit(lesson: Lesson, settings: TrainingSettings) -> Model:
     lesson = lesson.with_mirrors()
+    if len(lesson.views) <= MAX_SHIFTED:
+        lesson = lesson.with_copies(shifted(lesson.views))
     usual_size = float(np.median([view.reading.placement.size for view in lesson.views]))
     detail = min(CROP_SIDE, round(SHARP_SHARE * usual_size))
     faces = [prepare(*view, detail) for view in lesson.views]
     aams = build_aams(faces, settings.shape_modes)
     rows = np.array([features(aams, face) for face in faces])
     mean, scale = rows.mean(0), rows.std(0) + 1e-9
+    scale.reshape(len(REGIONS), -1)[:, settings.shape_modes :] /= TEXTURE_WEIGHT
     rows, targets = (rows - mean) / scale, lesson.targets
 
     folds, decay = lesson.inner_folds(), settings.weight_decay

@@ -85,8 +85,8 @@ def _try_out(classifier: Classifier) -> None:
     """So that a bad model is refused now, and not on the first face."""
     image = np.random.default_rng(0).integers(256, size=(CROP_SIDE, CROP_SIDE), dtype=np.uint8)
     placement = Placement(CROP_SIDE * (0.5 + 0.5j), CROP_SIDE)
-    outputs = np.zeros(len(LABELS), np.float32), np.zeros(FEATURE_COUNT, np.float32)
-    reading = Reading(image, 0.0, placement.to_image(MEAN_FACE), placement, 0.0, *outputs)
+    outputs = np.zeros(FEATURE_COUNT, np.float32)
+    reading = Reading(image, 0.0, placement.to_image(MEAN_FACE), placement, 0.0, outputs)
     rows = classifier.probabilities(image, [reading])
     if rows.shape != (1, len({*classifier.labels})) or not np.isfinite(rows).all():
         raise ValueError("they do not give one probability for each label")

@@ -23,7 +23,9 @@ class Embedded:
 
     def __init__(self, settings: Settings) -> None:
         calibration = json.loads((WEIGHTS / "face.json").read_text())
-        self._bias = -settings.prior_balance * np.log(calibration["prior"])
+        # Each label's bias is given at a few values of `prior_balance`.
+        balances, biases = calibration["prior_balance"], np.transpose(calibration["biases"])
+        self._bias = np.array([np.interp(settings.prior_balance, balances, row) for row in biases])
         self._sharpness = calibration["sharpness"]
 
     def logits(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:

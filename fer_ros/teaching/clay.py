@@ -30,7 +30,8 @@ class Clay:
         self._flow = np.zeros((2, SIDE, SIDE), np.float32)
         self._light = np.ones((SIDE, SIDE), np.float32)
         self.points = placement.from_image(landmarks)
-        self._coats: list[tuple[np.ndarray, float]] = []  # a cover, and its level over the skin's
+        # Each is a cover, and its level over the skin's.
+        self._coats: list[tuple[np.ndarray, np.ndarray | float]] = []
         self.outward = 1
 
     def at(self, *pairs: tuple[int, int]) -> complex:
@@ -68,6 +69,14 @@ class Clay:
         sigma = width * CANVAS.size * self.random.uniform(1, 1.8)
         depth = 2.5 * sigma * amount * self.random.uniform(0, 1.1)
         self._light *= 1 - depth * cv2.GaussianBlur(line, (0, 0), sigma)
+
+    def mould(
+        self, flow: np.ndarray, light: np.ndarray, cover: np.ndarray, level: np.ndarray
+    ) -> None:
+        """Add a flow, a shading and a coat that are given for each pixel of the canvas."""
+        self._flow += flow
+        self._light *= light
+        self._coats.append((cover, level))
 
     def render(self) -> tuple[np.ndarray, np.ndarray]:
         """A picture in which the face lies at CANVAS, and its moved landmarks."""

@@ -7,7 +7,7 @@ prototypes. Lengths are in crop sizes, with y down.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 
 import numpy as np
@@ -187,12 +187,24 @@ def pose(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The face showing `label`, at `clay.CANVAS`, and its landmarks. A usual strength is 1."""
     clay = Clay(grey, placement, landmarks, random)
-    for action, chance, usual in RECIPES[label]:
+    act(clay, RECIPES[label], strength)
+    return finish(clay)
+
+
+def act(clay: Clay, recipe: Sequence[tuple[Action, float, float]], strength: float) -> None:
+    """Apply some of a recipe's actions, to both halves of the face and not quite evenly."""
+    random = clay.random
+    for action, chance, usual in recipe:
         if random.random() < chance:
             amount = strength * usual * random.uniform(0.7, 1.3)
-            for clay.outward in -1, 1:
+            for side in -1, 1:
+                clay.outward = side
                 action(clay, amount * random.uniform(0.85, 1.15))
-    # Every face is kneaded a little, so that the marks of kneading say nothing about the label.
+
+
+def finish(clay: Clay) -> tuple[np.ndarray, np.ndarray]:
+    """Every face is kneaded a little, so that the marks of kneading say nothing about the label."""
+    random = clay.random
     for point in random.sample(clay.points[17:].tolist(), 4):
         clay.push(point, complex(random.gauss(0, 0.008), random.gauss(0, 0.008)), 0.12, 0.12)
         clay.shade(point, random.gauss(0, 0.12), random.uniform(0.02, 0.08), 0.04)

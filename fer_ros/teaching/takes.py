@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fer_ros.faces.face_network import Reading
-from fer_ros.faces.quality import find_flaw
+from fer_ros.faces.quality import find_flaw, is_covered
 from fer_ros.faces.shape import head_pose
 from fer_ros.learning.examples import View, checksum_of, view_of
 from fer_ros.methods.memory import pattern_of
@@ -31,7 +31,7 @@ class Take:
 
     def offer(self, image: np.ndarray, faces: Sequence[Reading], settings: Settings) -> None:
         """`faces` are the frame's, the largest first."""
-        if flaw := _flaw(faces, settings):
+        if flaw := _flaw(image, faces, settings):
             self.passed_over[flaw] += 1
             return
         self.views.append(view_of(image, faces[0]))
@@ -45,13 +45,14 @@ class Take:
         return f"no good frame ({', '.join(causes)})" if causes else "no frame came"
 
 
-def _flaw(faces: Sequence[Reading], settings: Settings) -> str:
+def _flaw(image: np.ndarray, faces: Sequence[Reading], settings: Settings) -> str:
     if not faces:
         return "no face"
     if len(faces) > 1 and faces[1].placement.size > RIVAL * faces[0].placement.size:
         return "two faces of about one size"
     pose, size = head_pose(faces[0].landmarks)
-    return find_flaw(faces[0].crop, size, pose, settings).replace("_", " ")
+    covered = is_covered(image, faces[0])
+    return find_flaw(faces[0].crop, size, pose, covered, settings).replace("_", " ")
 
 
 def lessons(takes: Sequence[Take]) -> dict[str, list[View]]:

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from fer_ros.observation import Face
 from fer_ros.settings import Settings
 
-FACING_DEGREES = 35.0
 PASSING_SPEED = 2.5  # face sizes a second across the image: about 0.4 m/s
 PATIENCE_SECONDS = 1.0  # how long the addressee may look away or be hidden
 NEARER = 1.3  # a rival must be this much larger, so that the choice does not hop
@@ -17,7 +16,7 @@ HANDOVER_SECONDS = 0.2  # nobody is the addressee for this long between two peop
 class Addressee:
     def __init__(self) -> None:
         self.id: int | None = None
-        self._attention: dict[int, float] = {}  # seconds that each face has stayed turned here
+        self._attention: dict[int, float] = {}  # seconds that each face has been attentive
         self._size = 0.0
         self._absent_seconds = 0.0
         self._handover_seconds = 0.0
@@ -29,7 +28,8 @@ class Addressee:
         self._attention = {
             face.id: self._attention.get(face.id, -elapsed) + elapsed
             for face in faces
-            if face.pose.turn < min(FACING_DEGREES, settings.max_turn)
+            if face.attentive
+            and face.pose.turn < settings.max_turn
             and speeds[face.id] < PASSING_SPEED * face.size
         }
         attentive = [

@@ -1,35 +1,65 @@
-"""Tells talking from surprise: both drop the jaw, but only surprise lifts the brows with it."""
+"""Tells speech from other movements of the mouth: only in speech do the lips keep turning back."""
 
 from __future__ import annotations
 
 import math
+from collections import deque
 
 import numpy as np
 
 # Lengths are in distances between the eyes' outer corners.
-MOVING_LIPS = 0.015  # several times the landmarks' jitter on a still face
-RAISED_BROWS = 0.014  # posed surprise lifts them by 0.03 to 0.1; an open mouth alone by under 0.01
-LIPS_SECONDS = 0.1
-PAUSE_SECONDS = 0.35  # between the syllables of speech, lips are never still for longer
-BROWS_SECONDS = 2.0
+STROKE = 0.02  # the least opening or closing that counts; a still face jitters less
+STROKE_PIXELS = 0.8  # and the least in a small face, whose landmarks jitter more
+SYLLABLE = 0.045  # speech begins only with strokes that span this much: an open mouth trembles
+STROKES = 3  # a smile, a gape or a grimace is two at most: out, and back
+STROKES_SECONDS = 0.7  # at two syllables a second, the slowest speech, they take 0.5 s
+SYLLABLE_SECONDS = 0.35  # the longest that the mouth opens for one
+CALM_BROWS = 0.2  # of `brow_raise`; posed surprise has about 0.5
+PAUSE_SECONDS = 0.5  # between words, the lips are never still for longer
+
+
+def lip_gap(landmarks: np.ndarray) -> float:
+    """Between the inner lips of 68 complex landmarks; slightly negative for pressed lips."""
+    p = landmarks.tolist()
+    return ((sum(p[65:68]) - sum(p[61:64])) / 3 / (p[45] - p[36])).imag
 
 
 class Speech:
-    def __init__(self) -> None:
-        self._recent: tuple[float, float] | None = None  # the lips' gap and the brows' height
-        self._still_seconds = math.inf
+    """Counts strokes: each time that the lips have opened, or closed, since they last turned."""
 
-    def is_talking(self, landmarks: np.ndarray, elapsed: float) -> bool:
-        """Take in the next frame's 68 x 2 landmarks."""
-        p = landmarks.view(complex).ravel().tolist()
-        eyes = abs(p[45] - p[36])
-        gap = abs(p[66] - p[62]) / eyes
-        brows = abs((sum(p[18:21]) + sum(p[23:26])) / 6 - sum(p[36:46:3]) / 4) / eyes
-        recent_gap, recent_brows = self._recent or (gap, brows)
-        moving = abs(gap - recent_gap) > MOVING_LIPS
-        self._still_seconds = 0.0 if moving else self._still_seconds + elapsed
-        self._recent = (
-            gap + (recent_gap - gap) * math.exp(-elapsed / LIPS_SECONDS),
-            brows + (recent_brows - brows) * math.exp(-elapsed / BROWS_SECONDS),
-        )
-        return self._still_seconds < PAUSE_SECONDS and brows - recent_brows < RAISED_BROWS
+    def __init__(self) -> None:
+        self._now = 0.0
+        self._direction = 0  # of the present stroke: 1 opens, -1 closes
+        self._narrowest, self._widest = math.inf, -math.inf  # since it began
+        # When each of the last ones began, and from what gap.
+        self._strokes: deque[tuple[float, float]] = deque(maxlen=STROKES)
+        self.speaking = False
+
+    def update(self, landmarks: np.ndarray | None, elapsed: float) -> None:
+        """Take in the next frame's 68 x 2 landmarks, or None if its lips cannot be seen."""
+        self._now += elapsed
+        if landmarks is None:
+            self._strokes.clear()
+        else:
+            self._follow(landmarks.view(complex).ravel())
+        if len(self._strokes) < STROKES or self._now - self._strokes[-1][0] > PAUSE_SECONDS:
+            self.speaking = False
+        elif not self.speaking and self._now - self._strokes[0][0] <= STROKES_SECONDS:
+            # Not the first stroke: a smile that opens and then wavers would pass.
+            gaps = [self._narrowest, self._widest, self._strokes[1][1], self._strokes[2][1]]
+            self.speaking = max(gaps) - min(gaps) >= SYLLABLE
+
+    def may_be_beginning(self, brow_raise: float) -> bool:
+        """The mouth has only just moved, under calm brows: a first syllable looks like a gape."""
+        moved = bool(self._strokes) and self._now - self._strokes[-1][0] <= SYLLABLE_SECONDS
+        return moved and brow_raise < CALM_BROWS
+
+    def _follow(self, points: np.ndarray) -> None:
+        gap = lip_gap(points)
+        least = max(STROKE, STROKE_PIXELS / abs(points.item(45) - points.item(36)))
+        self._narrowest, self._widest = min(self._narrowest, gap), max(self._widest, gap)
+        for direction, start in (1, self._narrowest), (-1, self._widest):
+            if direction != self._direction and abs(gap - start) > least:
+                self._direction, self._narrowest, self._widest = direction, gap, gap
+                self._strokes.append((self._now, start))
+                break

@@ -11,6 +11,7 @@ from fer_ros.labels import APPEARED, CHANGED, LEFT, NOBODY, UNKNOWN
 from fer_ros.observation import Event, Face, Observation
 from fer_ros.settings import Settings
 from fer_ros.temporal.addressee import Addressee
+from fer_ros.temporal.attention import Attention
 from fer_ros.temporal.speech import Speech
 from fer_ros.temporal.steady import SteadyLabel
 
@@ -25,6 +26,7 @@ class Visit:
     face: Face
     label: SteadyLabel
     speech: Speech
+    attention: Attention
     unseen_seconds: float = 0.0
 
 
@@ -63,13 +65,21 @@ class Visits:
         before = self._visits.get(face_id)
         # After a long absence the old label says nothing about the present.
         recent = before if before and before.unseen_seconds <= COAST_SECONDS else None
-        label, speech = (recent.label, recent.speech) if recent else (SteadyLabel(), Speech())
-        probabilities = sighting.probabilities
-        if speech.is_talking(sighting.landmarks, elapsed):
-            probabilities = _without_surprise(probabilities, label.label)
-        label.update(probabilities, sighting.flaw, elapsed if recent else 0.0, settings)
-        face = sighting.to_face(face_id, label.label, label.confidence, label.reason)
-        self._visits[face_id] = Visit(face, label, speech)
+        label, speech, attention = (
+            (recent.label, recent.speech, recent.attention)
+            if recent
+            else (SteadyLabel(), Speech(), Attention())
+        )
+        attention.update(sighting, elapsed)
+        speech.update(None if sighting.flaw else sighting.landmarks, elapsed)
+        beginning = speech.may_be_beginning(sighting.actions["brow_raise"])
+        step = elapsed if recent else 0.0
+        label.update(
+            sighting.probabilities, sighting.flaw, speech.speaking, step, settings, beginning
+        )
+        verdict = label.label, label.confidence, label.reason
+        face = sighting.to_face(face_id, verdict, speech.speaking, attention.attentive)
+        self._visits[face_id] = Visit(face, label, speech, attention)
         events = [] if before else [Event(APPEARED, face)]
         if face.expression != (before.face.expression if before else UNKNOWN):
             events.append(Event(CHANGED, face))
@@ -89,11 +99,3 @@ class Visits:
         events = [Event(LEFT, visit.face) for visit in self._visits.values()]
         self._visits, self._addressee = {}, Addressee()
         return events
-
-
-def _without_surprise(probabilities: dict[str, float], present: str) -> dict[str, float]:
-    """What spoke for surprise speaks for no change."""
-    heir = present if present in probabilities else "neutral"
-    if heir == "surprised" or not {heir, "surprised"} <= probabilities.keys():
-        return probabilities
-    return {**probabilities, heir: probabilities[heir] + probabilities["surprised"], "surprised": 0}

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scenes import SMILING, play, view_in
+from scenes import SMILING, play, view_in, write_dataset
 from sklearn.svm import SVC
 
 from fer_ros import Recognizer, Settings, learning
 from fer_ros.faces.network import WEIGHTS
 from fer_ros.learning.examples import gather
-from fer_ros.learning.shape_texture import train_network
+from fer_ros.learning.shape_texture import shifted, train_network
 from fer_ros.media.datasets import open_dataset
 from fer_ros.methods import from_model, load_classifier, model_file
 from fer_ros.methods.pattern_svm import Recipe
@@ -23,6 +23,12 @@ from fer_ros.settings import METHODS, TrainingSettings
 @pytest.fixture(scope="module")
 def examples(dataset):
     return gather(open_dataset(dataset).items, Settings()).examples
+
+
+@pytest.fixture(scope="module")
+def many_examples(tmp_path_factory):
+    folder = write_dataset(tmp_path_factory.mktemp("many"), people=10, takes=5)
+    return gather(open_dataset(folder).items, Settings()).examples
 
 
 def both_ways(examples, labels):
@@ -65,6 +71,7 @@ def test_the_networks_outputs_equal_scikit_learns_on_24_features(examples, left_
     model = learning.fit("shape_texture", examples, TrainingSettings())
     predictor = from_model(model, Settings()).predictor
     views, targets = both_ways(examples, model.labels)
+    views, targets = [*views, *shifted(views)], np.tile(targets, 3)
     rows = np.array(
         [features(predictor.aams, prepare(*view, int(model.arrays["detail"]))) for view in views]
     )
@@ -81,7 +88,7 @@ def test_a_cnn_file_runs_the_network_that_it_carries(gloomy_model):
     other = np.r_[model.arrays["network"], np.frombuffer(b"\x32\x01x", np.uint8)]
     carried = from_model(replace(model, arrays={**model.arrays, "network": other}), Settings())
     image, reading = view_in(SMILING, Settings(runtime="opencv"))
-    of_newer_weights = reading._replace(features=np.zeros_like(reading.features))
+    of_newer_weights = reading._replace(outputs=np.zeros_like(reading.outputs))
     expected = from_model(model, Settings()).probabilities(image, [reading])
     np.testing.assert_allclose(
         carried.probabilities(image, [of_newer_weights]), expected, atol=1e-4
@@ -91,13 +98,27 @@ def test_a_cnn_file_runs_the_network_that_it_carries(gloomy_model):
 @pytest.mark.parametrize(
     "path", sorted(Path(__file__).parent.glob("format_*.fer")), ids=lambda p: p.stem
 )
-def test_files_of_released_formats_still_open_and_predict(path, examples):
+def test_files_of_released_formats_keep_their_accuracy_within_three_points(path, many_examples):
+    """Under the weights of 0.2.0, each got all of these 150 pictures right."""
+    examples = many_examples
     classifier = load_classifier(Settings(model=path))
     said = [
         classifier.labels[classifier.probabilities(i, [r]).argmax()]
         for i, r in (e.view for e in examples)
     ]
-    assert np.mean([word == e.item.label for word, e in zip(said, examples, strict=True)]) > 0.9
+    assert np.mean([word == e.item.label for word, e in zip(said, examples, strict=True)]) >= 0.97
+
+
+def test_a_lower_prior_balance_favours_neutral_and_happy_over_every_rare_label():
+    image, reading = view_in(SMILING)
+    logs = np.log(
+        [
+            load_classifier(Settings(prior_balance=balance)).probabilities(image, [reading])[0]
+            for balance in np.linspace(0, 1, 21)
+        ]
+    )
+    for step in np.diff(logs, axis=0):
+        assert step[2:].min() > step[:2].max()
 
 
 def archive(**arrays):

@@ -16,10 +16,10 @@ def chances(**given):
     return {label: given.get(label, rest) for label in LABELS}
 
 
-def follow(probabilities_at, seconds, rate, **settings):
+def follow(probabilities_at, seconds, rate, speaking=False, **settings):
     steady, labels = SteadyLabel(), []
     for index in range(round(seconds * rate)):
-        steady.update(probabilities_at(index / rate), "", 1 / rate, Settings(**settings))
+        steady.update(probabilities_at(index / rate), "", speaking, 1 / rate, Settings(**settings))
         labels.append(steady.label)
     return labels, steady
 
@@ -49,6 +49,44 @@ def test_the_syllables_of_speech_are_not_surprise(rate):
         return chances(neutral=0.95 - opening, surprised=opening)
 
     assert "surprised" not in follow(talking, 10, rate)[0]
+
+
+@RATES
+@pytest.mark.parametrize("label", ["happy", "sad", "scared"])
+def test_a_talker_has_the_label_that_whole_syllables_bear_out(rate, label):
+    def talking(t):
+        shown = 0.65 + 0.33 * np.sin(2 * np.pi * 1.7 * t)
+        return chances(**{label: shown, "neutral": 0.99 - shown})
+
+    labels, _ = follow(talking, 5, rate, speaking=True, onset_seconds=0.05, hold_seconds=0)
+    assert set(labels[rate:]) == {label}
+
+
+@RATES
+def test_lively_brows_in_speech_are_unknown_and_lend_nothing_to_the_last_label(rate):
+    labels, steady = follow(
+        lambda t: chances(**{"happy" if t < 1 else "surprised": 0.95}), 2, rate, speaking=True
+    )
+    assert in_turn(labels) == ["happy", "unknown"]
+    assert (steady.reason, steady.confidence) == ("speaking", 0)
+
+
+@RATES
+@pytest.mark.parametrize("seed", range(20))
+def test_a_label_and_its_confidence_are_always_borne_out_by_recent_probabilities(rate, seed):
+    random, steady, history, labelled = np.random.default_rng(seed), SteadyLabel(), [], 0
+    for _ in range(20):  # stretches of one mood, with or without speech or a flaw
+        mood = random.dirichlet(np.full(len(LABELS), random.choice([0.03, 0.3])))
+        speaking, flaw = random.random() < 0.5, "covered" if random.random() < 0.1 else ""
+        for _ in range(round(random.uniform(0.1, 2) * rate)):
+            history.append(dict(zip(LABELS, random.dirichlet(30 * mood + 1e-3), strict=True)))
+            steady.update(history[-1], flaw, speaking, 1 / rate, Settings())
+            if steady.label != "unknown":
+                labelled += 1
+                recent = [frame[steady.label] for frame in history[-round(1.3 * rate) :]]
+                assert max(recent) > 0.2
+                assert min(recent) - 0.02 <= steady.confidence <= max(recent) + 0.02
+    assert labelled > len(history) / 5
 
 
 def test_a_label_is_held_for_its_minimum():
