@@ -15,12 +15,20 @@ import yaml
 from fer_ros.settings import NodeSettings
 
 ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")
+TUPLE_TAG = "tag:yaml.org,2002:python/tuple"
+
+
+class _Loader(yaml.SafeLoader):
+    """Launch writes each list as a Python tuple."""
+
+
+_Loader.add_constructor(TUPLE_TAG, _Loader.yaml_constructors[_Loader.DEFAULT_SEQUENCE_TAG])
 
 
 def sections(path: Path) -> dict[str, dict[str, Any]]:
     """The parameters under each node name or pattern of the file."""
     try:
-        found = dict(_walk(yaml.safe_load(path.read_bytes()), ""))
+        found = dict(_walk(yaml.load(path.read_bytes(), _Loader), ""))
     except (OSError, yaml.YAMLError) as error:
         raise ValueError(f"cannot read the parameter file {path}: {error}") from error
     if not found:

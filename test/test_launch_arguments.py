@@ -5,6 +5,7 @@ import pytest
 
 from fer_ros.ros.launch_arguments import ARGUMENTS, parameters_in, profile_environment
 from fer_ros.settings import NodeSettings
+from fer_ros.settings_file import read_parameters
 
 
 def test_every_parameter_is_an_argument_and_takes_its_own_type():
@@ -45,3 +46,10 @@ def test_each_distribution_gets_the_profile_under_the_name_that_it_knows(
 ):
     monkeypatch.setattr("os.environ", {"ROS_DISTRO": distro})
     assert profile_environment(Path("p.xml")) == {f"{prefix}_DEFAULT_PROFILES_FILE": "p.xml"}
+
+
+def test_a_list_is_read_as_launch_writes_it(tmp_path):
+    (file := tmp_path / "p.yaml").write_text(
+        "/fer:\n  ros__parameters:\n    ignore_regions: !!python/tuple [0.0, 0.0, 5.0, 5.0]\n"
+    )
+    assert read_parameters(file) == {"ignore_regions": [0, 0, 5, 5]}
