@@ -12,7 +12,7 @@ from fer_ros.learning.examples import view_of
 from fer_ros.media.scene import Figure, compose
 from fer_ros.media.video import VideoWriter
 from fer_ros.teaching.clay import Clay
-from fer_ros.teaching.posing import part_lips, pose
+from fer_ros.teaching.posing import part_lips, pose, press_lips
 
 SECOND = 10**9
 EMPTY = compose([])
@@ -57,7 +57,7 @@ def mouthing(picture, opening):
     clay = Clay(image, reading.placement, reading.landmarks, Random(1))
     for side in (-1, 1) if opening else ():
         clay.outward = side
-        part_lips(clay, opening)
+        (part_lips if opening > 0 else press_lips)(clay, abs(opening))
     return _on_a_wall(clay.render()[0])
 
 

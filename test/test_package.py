@@ -81,3 +81,11 @@ def test_the_pip_command_works_where_python_is_externally_managed(tmp_path, monk
         r"sudo apt install python3-pip && \S+ -m pip install 'rosbags>=0.11' numpy==\S+ --user --break-system-packages",
         pip_command("rosbags>=0.11"),
     )
+
+
+@pytest.mark.parametrize(("distro", "released"), [("jazzy", True), ("kilted", False)])
+def test_rosdep_asks_for_hri_msgs_only_where_it_is_released(distro, released):
+    package = pytest.importorskip("catkin_pkg.package").parse_package(str(ROOT))
+    package.evaluate_conditions({"ROS_DISTRO": distro})
+    wanted = [each.name for each in package.exec_depends if each.evaluated_condition]
+    assert ("hri_msgs" in wanted, "vision_msgs" in wanted) == (released, True)

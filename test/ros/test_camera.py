@@ -1,7 +1,7 @@
 import time
 
 import pytest
-from graph import FakeCamera
+from graph import FakeCamera, publish_calibration
 from rosgraph_msgs.msg import Clock
 from scenes import EMPTY, SECOND, SMILING, in_turn
 
@@ -157,3 +157,22 @@ def test_a_fault_of_our_own_is_logged_with_its_traceback(graph, monkeypatch, cap
         True,
         False,
     )
+
+
+def test_a_max_rate_slower_than_visit_seconds_is_one_visit(graph):
+    graph.fer(max_rate=0.5, visit_seconds=0.5, camera_timeout=0.7)
+    words, camera = graph.words(), FakeCamera(graph).connected()
+    camera.show(SMILING, lambda: "happy" in words)
+    end, before = time.monotonic() + 2.5, len(words)
+    camera.show(SMILING, lambda: time.monotonic() > end)
+    assert set(words[before:]) == {"happy"}
+
+
+def test_camera_info_follows_a_remapping_that_names_the_node(graph):
+    graph.fer("--ros-args", "-r", "fer:camera_info:=elsewhere/info")
+    publish_calibration(graph, "elsewhere/info", width=99)
+    camera = FakeCamera(graph).connected()
+    report = graph.status(
+        lambda report: "is for 99x480" in report["message"], lambda: camera.send(EMPTY)
+    )
+    assert "elsewhere/info" in report["message"]
