@@ -28,11 +28,11 @@ NOT_PICTURES = ("MPEG", "HDF5", "GRIB", "BUFR", "EPS", "WMF")  # that Pillow kno
 
 def kind_of(path: Path) -> str:
     """PHOTO, VIDEO or an empty string. What cannot be decoded has a kind too, and so is named."""
-    from PIL import Image
-
     suffix = path.suffix.lower()
     if suffix in PHOTO_SUFFIXES + VIDEO_SUFFIXES or not path.is_file():
         return PHOTO if suffix in PHOTO_SUFFIXES else VIDEO if suffix in VIDEO_SUFFIXES else ""
+    from PIL import Image
+
     try:
         with Image.open(path) as image:
             if image.format not in NOT_PICTURES:

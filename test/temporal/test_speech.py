@@ -33,10 +33,11 @@ def test_speaking_holds_through_a_sentence_and_ends_after_it(rate, syllables):
     "gap_at",
     [
         lambda t: 0.15 * (1 < t < 1.4),
+        lambda t: 0.07 * (t > 1),
         lambda t: 0.15 * np.sin(1.5 * t) ** 2,
         lambda t: (0.08 + 0.008 * np.sin(20 * t)) * (t > 1),
     ],
-    ids=["a gape", "yawns", "a smile that wavers"],
+    ids=["a gape", "a mouth that stays open", "yawns", "a smile that wavers"],
 )
 def test_other_movements_of_the_mouth_are_not_speech(rate, gap_at):
     assert not verdicts(gap_at, rate).any()
