@@ -54,7 +54,7 @@ $(VENV)/.demo: setup.py
 	@$(PIP) --editable '.[ros]'
 	@touch $@
 
-$(VENV)/.dev: $(VENV)/.demo fer_ros/media/definitions.py
+$(VENV)/.dev: $(VENV)/.demo fer_ros/messages/definitions.py
 	$(PIP) --editable '.[ros,test,dev]'
 	$(VENV)/bin/python scripts/build_messages.py
 	@touch $@

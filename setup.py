@@ -20,7 +20,7 @@ MESSAGE_GENERATORS = [
 
 setup(
     packages=find_packages(include=["fer_ros*"]),
-    package_data={"fer_ros": ["py.typed", "weights/*", "ros/*.xml", "evaluation/*.html"]},
+    package_data={"fer_ros": ["py.typed", "weights/*", "ros/*.xml", "evaluation/report/*.html"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/fer_ros"]),
         ("share/fer_ros", ["package.xml"]),
@@ -53,7 +53,7 @@ setup(
         "ros": [f"{name}; {WHEELS}" for name in ROS],
         "test": ["pytest"],
         "dev": ["mypy", "ruff", "types-PyYAML", *(f"{n}; {WHEELS}" for n in MESSAGE_GENERATORS)],
-        "training": ["onnx", "openvino", "torch"],
+        "pretraining": ["onnx", "openvino", "torch"],
     },
     entry_points={
         "console_scripts": [

@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 
 from fer_ros import Settings
-from fer_ros.evaluation.text import percent, table
-from fer_ros.faces.finder import Finder
+from fer_ros.faces.finder import FaceFinder
 from fer_ros.faces.network import WEIGHTS
 from fer_ros.features.aam import Aam
-from fer_ros.learning.shape_texture import build_aams
-from fer_ros.media.photos import photos_below, read_photo
 from fer_ros.methods import model_file
 from fer_ros.methods.shape_texture import CROP_SIDE, REGIONS, Predictor, Prepared, prepare
+from fer_ros.recordings.photos import photos_below, read_photo
+from fer_ros.tables.markdown import percent, table
+from fer_ros.training.shape_texture import build_aams
 
 SHIFT = 2.0  # crop pixels by which a perturbed start is off, as a standard deviation
 
@@ -28,16 +28,16 @@ Labelled = tuple[Prepared, np.ndarray]
 
 def read_faces(folder: Path, detail: int) -> list[Labelled]:
     """Each neutral face with the set's landmarks, from `.tem` files or from one array file."""
-    finder, faces, packed = Finder(Settings()), [], folder.with_name("neutral_landmarks.npz")
+    finder, faces, packed = FaceFinder(Settings()), [], folder.with_name("neutral_landmarks.npz")
     for path in photos_below(folder):
         if packed.exists():
             points = np.load(packed)[path.stem]
         else:
             points = np.loadtxt(path.with_suffix(".tem"), skiprows=1, max_rows=189)
         grey = read_photo(path)
-        reading = finder.search_still(grey)[0]
-        theirs = prepare(grey, reading._replace(landmarks=points @ [1, 1j])).landmarks
-        faces.append((prepare(grey, reading, detail), theirs))
+        fit = finder.search_still(grey)[0]
+        theirs = prepare(grey, fit._replace(landmarks=points @ [1, 1j])).landmarks
+        faces.append((prepare(grey, fit, detail), theirs))
     return faces
 
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from fer_ros import Recognizer, Settings
 from fer_ros.faces.face_network import FaceNetwork
-from fer_ros.faces.finder import Finder
+from fer_ros.faces.finder import FaceFinder
 from fer_ros.faces.network import embedded
 from fer_ros.labels import LABELS
-from fer_ros.media.photos import photos_below, read_photo
-from fer_ros.media.video import read_video
-from training.ferplus import WHOLE_PICTURE, read_split
+from fer_ros.recordings.photos import photos_below, read_photo
+from fer_ros.recordings.video import read_video
+from pretraining.ferplus import WHOLE_PICTURE, read_split
 
 CALIBRATION_BINS = 15
 THRESHOLDS = 0.4, 0.5, 0.6, 0.7, 0.8, 0.9
@@ -30,7 +30,7 @@ def ferplus(folder: Path, part: str, settings: Settings) -> dict[str, float]:
     new = np.array([image.tobytes() not in trained_on for image in images])
     network, finder = (
         FaceNetwork(embedded("face", settings.runtime), settings.runtime),
-        Finder(settings),
+        FaceFinder(settings),
     )
     chances, after_alignment = (
         np.vstack([classifier.probabilities(image, [read(image)]) for image in images])

@@ -12,10 +12,10 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from fer_ros import Recognizer
+from fer_ros.datasets import open_dataset
 from fer_ros.faces.shape import align
 from fer_ros.labels import ACTIONS
-from fer_ros.media.datasets import open_dataset
-from fer_ros.media.photos import photos_below, read_photo
+from fer_ros.recordings.photos import photos_below, read_photo
 
 # The expression whose prototype has each action; none has closed eyes.
 SHOWN_BY = {
@@ -27,7 +27,7 @@ SHOWN_BY = {
 
 def correlations(folder: Path, task: Path) -> dict[str, float]:
     """With MediaPipe's blendshapes, over the faces that both find and whose mouth shows."""
-    from training.teachers import FaceMesh
+    from pretraining.teachers import FaceMesh
 
     recognizer, teacher, pairs = Recognizer(), FaceMesh(task), []
     for path in photos_below(folder):

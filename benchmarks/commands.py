@@ -16,14 +16,14 @@ import numpy as np
 
 from benchmarks.speed import frames_of
 from benchmarks.timing import RATE
-from fer_ros.evaluation.text import table
-from fer_ros.media.bags.types import message_class
-from fer_ros.media.bags.writer import BagWriter
-from fer_ros.media.datasets.fer2013 import LABEL_OF_CODE
-from fer_ros.media.messages import Messages
-from fer_ros.media.video import VideoWriter
+from fer_ros.datasets.fer2013 import LABEL_OF_CODE
+from fer_ros.messages.builder import Messages
+from fer_ros.recordings.bags.types import message_class
+from fer_ros.recordings.bags.writer import BagWriter
+from fer_ros.recordings.video import VideoWriter
 from fer_ros.settings import METHODS
-from training.ferplus import read_split
+from fer_ros.tables.markdown import table
+from pretraining.ferplus import read_split
 
 # A child's ru_maxrss starts from its parent's, so it reports its own peak.
 PROGRAM = """

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from fer_ros import Recognizer
-from fer_ros.evaluation.text import percent, table
 from fer_ros.faces.quality import COVERED
 from fer_ros.labels import UNKNOWN
-from fer_ros.media.photos import photos_below, read_photo
 from fer_ros.observation import Face
-from training.ferplus import read_split
-from training.subjects import covered_mouths
+from fer_ros.recordings.photos import photos_below, read_photo
+from fer_ros.tables.markdown import percent, table
+from pretraining.ferplus import read_split
+from pretraining.subjects import covered_mouths
 
 MIN_MASKED_FACE = 32  # pixels
 

@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 
 from fer_ros import Recognizer, Settings
-from fer_ros.evaluation.text import percent, table
-from fer_ros.media.photos import read_photo
+from fer_ros.recordings.photos import read_photo
+from fer_ros.tables.markdown import percent, table
 
 SIDE, MIN_FACE = 320, 20
 FALSE_FACES = 0.1  # an image

@@ -11,11 +11,11 @@ import cv2
 import numpy as np
 
 from fer_ros import Recognizer
-from fer_ros.evaluation.text import percent, table
 from fer_ros.faces.quality import COVERED
 from fer_ros.labels import LABELS, NOBODY, UNKNOWN
-from fer_ros.media.photos import read_photo
 from fer_ros.observation import Face
+from fer_ros.recordings.photos import read_photo
+from fer_ros.tables.markdown import percent, table
 from fer_ros.temporal.attention import FACING_DEGREES
 
 FACE_SIDE = 64

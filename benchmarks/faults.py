@@ -25,10 +25,10 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from benchmarks.rig import MEMORY, Rig, open_rig, serialised
 from benchmarks.speed import encodings
+from fer_ros.demo.scene import Figure, compose
 from fer_ros.faces.network import WEIGHTS
+from fer_ros.frames.encodings import RawFrame
 from fer_ros.labels import APPEARED, LEFT, NO_CAMERA
-from fer_ros.media.encodings import RawFrame
-from fer_ros.media.scene import Figure, compose
 from fer_ros.ros.running import QUIET
 
 SMILE = compose([Figure("collins", 320, 200, 130)])

@@ -11,12 +11,12 @@ import cv2
 import numpy as np
 
 from fer_ros import Settings
-from fer_ros.evaluation.text import percent, table
-from fer_ros.faces.finder import Finder
+from fer_ros.faces.finder import FaceFinder
 from fer_ros.faces.quality import sharpness
 from fer_ros.faces.shape import head_pose
 from fer_ros.methods import load_classifier
-from training.ferplus import read_split
+from fer_ros.tables.markdown import percent, table
+from pretraining.ferplus import read_split
 
 SENSOR_NOISE = 2.0  # grey levels
 Spoil = Callable[[np.ndarray, float], np.ndarray]
@@ -42,18 +42,18 @@ def main() -> None:
     )
     split = read_split(parser.parse_args().ferplus, "valid")
     images, truth = split.images[split.majority >= 0], split.majority[split.majority >= 0]
-    finder, classifier = Finder(Settings()), load_classifier(Settings())
+    finder, classifier = FaceFinder(Settings()), load_classifier(Settings())
 
     def measure(spoil: Spoil, amount: float) -> np.ndarray:
         """Columns: right, turn, sharpness."""
         rows = []
         for image, target in zip(images, truth, strict=True):
-            reading = finder.read_whole(spoilt := spoil(image, amount))
+            fit = finder.read_whole(spoilt := spoil(image, amount))
             chances, turn = (
-                classifier.probabilities(spoilt, [reading]),
-                head_pose(reading.landmarks)[0].turn,
+                classifier.probabilities(spoilt, [fit]),
+                head_pose(fit.landmarks)[0].turn,
             )
-            rows.append((chances.argmax() == target, turn, sharpness(reading.crop)))
+            rows.append((chances.argmax() == target, turn, sharpness(fit.crop)))
         return np.array(rows).T
 
     right, turn, _ = measure(shrunk, 48)

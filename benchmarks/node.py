@@ -13,8 +13,8 @@ from hri_msgs.msg import IdsList
 
 from benchmarks.rig import OUR_SEGMENT, USUAL_SEGMENT, Rig, open_rig, serialised
 from benchmarks.speed import FULL_HD, frames_of, full_hd
-from fer_ros.evaluation.text import table
 from fer_ros.ros.ros4hri import FACE_TOPICS
+from fer_ros.tables.markdown import table
 
 
 class Case(NamedTuple):

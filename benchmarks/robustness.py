@@ -14,12 +14,12 @@ import numpy as np
 
 from benchmarks.limits import dimmed
 from fer_ros import Recognizer, Settings
+from fer_ros.datasets import open_dataset
 from fer_ros.evaluation.metrics import NO_FACE, Confusion
-from fer_ros.evaluation.text import percent, table
-from fer_ros.faces.placement import Placement, cut
+from fer_ros.faces.crop_box import CropBox, cut
 from fer_ros.labels import LABELS
-from fer_ros.learning.examples import View, gather
-from fer_ros.media.datasets import open_dataset
+from fer_ros.tables.markdown import percent, table
+from fer_ros.training.examples import View, gather
 
 USUAL_SIZE = 48
 REACH = 2.0  # the picture's side, in face sizes
@@ -27,9 +27,9 @@ PER_LABEL = 45
 
 
 def framed(view: View, size: float = USUAL_SIZE, roll: float = 0) -> np.ndarray:
-    centre, axis = view.reading.placement
-    placement = Placement(centre, REACH * axis * cmath.rect(1, math.radians(roll)))
-    return cut(view.image, placement, round(REACH * size))
+    centre, axis = view.fit.crop_box
+    crop_box = CropBox(centre, REACH * axis * cmath.rect(1, math.radians(roll)))
+    return cut(view.image, crop_box, round(REACH * size))
 
 
 def backlit(view: View, share: float) -> np.ndarray:

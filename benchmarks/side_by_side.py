@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.speed import FRAMES, frames_of, ours
 from benchmarks.timing import time_stream
-from fer_ros.evaluation.text import percent, table
+from fer_ros.tables.markdown import percent, table
 
 Timer = Callable[[Path], list[tuple[float, int]]]
 RUNTIMES = {"fer_ros, onnxruntime": "onnxruntime", "fer_ros, cv2.dnn": "opencv"}

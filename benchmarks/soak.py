@@ -15,8 +15,8 @@ from benchmarks import faults
 from benchmarks.node import hear_faces
 from benchmarks.rig import MEMORY, open_rig, process_status, serialised
 from fer_ros import Recognizer
+from fer_ros.demo import scene
 from fer_ros.labels import APPEARED, LEFT
-from fer_ros.media import scene
 
 MAX_GROWTH_MB = 5.0
 SAMPLES = 20

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from fer_ros import Recognizer
-from fer_ros.evaluation.text import percent
-from fer_ros.media.video import read_video
+from fer_ros.recordings.video import read_video
+from fer_ros.tables.markdown import percent
 
 SENTENCE = 1.0, 2.0  # seconds; in each of GRID's clips the sentence is under way throughout
 

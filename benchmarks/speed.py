@@ -11,12 +11,12 @@ import numpy as np
 
 from benchmarks.timing import Step, time_stream
 from fer_ros import Recognizer, Settings
-from fer_ros.evaluation.text import table
-from fer_ros.media.compressed import CompressedFrame
-from fer_ros.media.encodings import RawFrame
-from fer_ros.media.video import read_video
-from fer_ros.media.wire import Frame
+from fer_ros.frames.cdr import Frame
+from fer_ros.frames.compressed import CompressedFrame
+from fer_ros.frames.encodings import RawFrame
+from fer_ros.recordings.video import read_video
 from fer_ros.settings import METHODS
+from fer_ros.tables.markdown import table
 
 FRAMES = 300
 MAX_CLIP = 150  # frames

@@ -12,10 +12,10 @@ import cv2
 import numpy as np
 
 from fer_ros import Recognizer
+from fer_ros.datasets import open_dataset
 from fer_ros.labels import LABELS, UNKNOWN
-from fer_ros.media.datasets import open_dataset
-from fer_ros.media.video import read_video
 from fer_ros.observation import Face
+from fer_ros.recordings.video import read_video
 
 CLEAR = 0.8  # the probability, in a photo, of an expression that counts as clear
 FADE_SECONDS = 0.2

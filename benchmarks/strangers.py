@@ -10,13 +10,13 @@ import cv2
 import numpy as np
 
 from fer_ros import Recognizer, Settings
-from fer_ros.evaluation.text import percent, table
-from fer_ros.faces.placement import warp
+from fer_ros.datasets import open_dataset
+from fer_ros.faces.crop_box import warp
 from fer_ros.faces.shape import align
 from fer_ros.labels import LABELS
-from fer_ros.media.datasets import open_dataset
-from fer_ros.media.photos import read_photo
 from fer_ros.observation import Face
+from fer_ros.recordings.photos import read_photo
+from fer_ros.tables.markdown import percent, table
 
 INTEL_LABELS = ("neutral", "happy", "sad", "surprised", "angry")
 INTEL_SIDE = 64
@@ -32,8 +32,8 @@ def intel(xml: Path) -> Peer:
     model = openvino.compile_model(xml, "CPU")
 
     def read(bgr: np.ndarray, face: Face) -> str:
-        placement = align(face.landmarks.view(complex).ravel())
-        crop = warp(bgr, placement, 4 * INTEL_SIDE, cv2.BORDER_REPLICATE)
+        crop_box = align(face.landmarks.view(complex).ravel())
+        crop = warp(bgr, crop_box, 4 * INTEL_SIDE, cv2.BORDER_REPLICATE)
         crop = cv2.resize(crop, (INTEL_SIDE, INTEL_SIDE), interpolation=cv2.INTER_AREA)
         return INTEL_LABELS[model(cv2.dnn.blobFromImage(crop))[0].argmax()]
 

@@ -11,16 +11,16 @@ from pathlib import Path
 import numpy as np
 
 from fer_ros import Settings
-from fer_ros.evaluation.text import percent, table
+from fer_ros.datasets import open_dataset
 from fer_ros.faces.face_network import FaceNetwork
 from fer_ros.faces.network import embedded
 from fer_ros.labels import LABELS
-from fer_ros.learning.examples import View, gather
-from fer_ros.media.datasets import open_dataset
 from fer_ros.methods import Classifier, from_model
 from fer_ros.settings import METHODS
+from fer_ros.tables.markdown import percent, table
 from fer_ros.teaching.adapt import adapt, starting_model
-from training.ferplus import WHOLE_PICTURE, read_split
+from fer_ros.training.examples import View, gather
+from pretraining.ferplus import WHOLE_PICTURE, read_split
 
 Person = Mapping[str, Sequence[View]]
 Pairs = list[tuple[str, View]]
@@ -47,7 +47,7 @@ def resting_face(person: Person) -> Iterator[tuple[Person, Pairs]]:
 
 
 def right(classifier: Classifier, pairs: Pairs) -> list[bool]:
-    rows = (classifier.probabilities(image, [reading]) for _, (image, reading) in pairs)
+    rows = (classifier.probabilities(image, [fit]) for _, (image, fit) in pairs)
     return [
         classifier.labels[r.argmax()] == label for r, (label, _) in zip(rows, pairs, strict=True)
     ]

@@ -8,8 +8,8 @@ from operator import attrgetter
 
 import numpy as np
 
-from fer_ros.faces.face_network import Reading
-from fer_ros.faces.finder import Finder
+from fer_ros.faces.face_network import FaceFit
+from fer_ros.faces.finder import FaceFinder
 from fer_ros.faces.quality import TOO_DARK, is_dark
 from fer_ros.faces.sighting import Sighting, describe
 from fer_ros.faces.tracker import Tracker
@@ -41,7 +41,10 @@ class Recognizer:
 
         The model file is read anew if it is another, or if the very same settings are given again.
         """
-        finder, choice = Finder(settings), attrgetter("method", "model", "runtime", "prior_balance")
+        finder, choice = (
+            FaceFinder(settings),
+            attrgetter("method", "model", "runtime", "prior_balance"),
+        )
         if settings == self.settings or choice(settings) != choice(self.settings):
             self.classifier = load_classifier(settings)
         self.settings, self._finder = settings, finder
@@ -51,7 +54,7 @@ class Recognizer:
         _check(image)
         elapsed, ended = self._advance(stamp_ns, image.shape[:2])
         self._tracker.update(image, self._now, self._finder, self.settings)
-        in_view = {track.id: track.reading for track in self._tracker.tracks if track.in_view}
+        in_view = {track.id: track.fit for track in self._tracker.tracks if track.in_view}
         sightings = dict(zip(in_view, self._classify(image, [*in_view.values()]), strict=True))
         seen = self._visits.update(
             stamp_ns, self._tracker.tracks, sightings, elapsed, self.settings
@@ -90,14 +93,14 @@ class Recognizer:
         self._start_ns, self._now, self._shape = stamp_ns, 0.0, shape
         return 0.0, ended
 
-    def _classify(self, image: np.ndarray, readings: Sequence[Reading]) -> list[Sighting]:
-        if not readings:
+    def _classify(self, image: np.ndarray, fits: Sequence[FaceFit]) -> list[Sighting]:
+        if not fits:
             return []
-        rows = self.classifier.probabilities(image, readings).tolist()
+        rows = self.classifier.probabilities(image, fits).tolist()
         labels = self.classifier.labels
         return [
-            describe(image, reading, dict(zip(labels, row, strict=True)), self.settings)
-            for reading, row in zip(readings, rows, strict=True)
+            describe(image, fit, dict(zip(labels, row, strict=True)), self.settings)
+            for fit, row in zip(fits, rows, strict=True)
         ]
 
     def _judge(self, number: int, sighting: Sighting) -> Face:

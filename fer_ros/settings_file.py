@@ -48,7 +48,7 @@ def read_parameters(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path} sets nothing for the node fer: it is for {', '.join(found)}")
     values = {name: value for pattern in ours for name, value in found[pattern].items()}
     known = {entry.name: entry.default for entry in fields(NodeSettings)}
-    for sentence in strangers(values, known):
+    for sentence in unknown_parameters(values, known):
         print(f"fer: {path}: {sentence}", file=sys.stderr)
     for name, value in values.items():
         # ROS reads 1e-1 as a number; YAML 1.1 wants a point in it.
@@ -72,7 +72,7 @@ def applies_to(pattern: str, node: str) -> bool:
     return re.fullmatch("".join(parts), node) is not None
 
 
-def strangers(names: Iterable[str], known: Iterable[str]) -> list[str]:
+def unknown_parameters(names: Iterable[str], known: Iterable[str]) -> list[str]:
     """A sentence for each name that is not a parameter, with the nearest one that is."""
     known = [*known, *ROS_OWN]
     return [

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy
 
-from fer_ros.media.definitions import DEFINITIONS
+from fer_ros.messages.definitions import DEFINITIONS
 
 PREFIX = Path(sys.prefix)
 CMAKE_LISTS = """\

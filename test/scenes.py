@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from fer_ros import Settings
-from fer_ros.faces.finder import Finder
-from fer_ros.learning.examples import view_of
-from fer_ros.media.scene import Figure, compose
-from fer_ros.media.video import VideoWriter
-from fer_ros.teaching.clay import Clay
-from fer_ros.teaching.posing import part_lips, pose, press_lips
+from fer_ros.demo.scene import Figure, compose
+from fer_ros.faces.finder import FaceFinder
+from fer_ros.recordings.video import VideoWriter
+from fer_ros.teaching.face_warp import FaceWarp
+from fer_ros.teaching.synthetic_expressions import part_lips, press_lips, synthesise
+from fer_ros.training.examples import view_of
 
 SECOND = 10**9
 EMPTY = compose([])
@@ -41,29 +41,27 @@ def centre(face):
 
 
 def view_in(picture, settings=None):
-    return view_of(picture, Finder(settings or Settings()).search_still(picture)[0])
+    return view_of(picture, FaceFinder(settings or Settings()).search_still(picture)[0])
 
 
 def posed(picture, label, strength):
     """The picture's face with another expression, on a grey wall."""
-    image, reading = view_in(picture)
-    return _on_a_wall(
-        pose(image, reading.placement, reading.landmarks, label, strength, Random(1))[0]
-    )
+    image, fit = view_in(picture)
+    return _on_a_wall(synthesise(image, fit.crop_box, fit.landmarks, label, strength, Random(1))[0])
 
 
 def mouthing(picture, opening):
-    image, reading = view_in(picture)
-    clay = Clay(image, reading.placement, reading.landmarks, Random(1))
+    image, fit = view_in(picture)
+    face_warp = FaceWarp(image, fit.crop_box, fit.landmarks, Random(1))
     for side in (-1, 1) if opening else ():
-        clay.outward = side
-        (part_lips if opening > 0 else press_lips)(clay, abs(opening))
-    return _on_a_wall(clay.render()[0])
+        face_warp.outward = side
+        (part_lips if opening > 0 else press_lips)(face_warp, abs(opening))
+    return _on_a_wall(face_warp.render()[0])
 
 
 def eyes_shut(picture):
     """Lids are painted over the eyes, with a line of lashes below each."""
-    face, picture = Finder(Settings()).search_still(picture)[0], picture.copy()
+    face, picture = FaceFinder(Settings()).search_still(picture)[0], picture.copy()
     for eye in face.landmarks[36:42], face.landmarks[42:48]:
         (x, y), width = (eye.mean().real, eye.mean().imag), abs(eye[3] - eye[0])
         skin = picture[round(y + 0.9 * width), round(x)].tolist()

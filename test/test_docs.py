@@ -45,7 +45,7 @@ def test_parameters_exist():
 
 
 def test_scripts_have_the_flags():
-    shared = (ROOT / "training/loop.py").read_text()
+    shared = (ROOT / "pretraining/loop.py").read_text()
     for module, *arguments in commands("python", "-m"):
         source = (ROOT / f"{module.replace('.', '/')}.py").read_text() + shared
         assert all(f'"{flag}"' in source for flag in arguments if flag.startswith("--")), module

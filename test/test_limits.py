@@ -14,7 +14,7 @@ import pytest
 from scenes import SMILING, small_film, write_bag, write_video
 
 from fer_ros import Settings
-from fer_ros.media.encodings import BadFrameError, RawFrame
+from fer_ros.frames.encodings import BadFrameError, RawFrame
 
 CAPS = {resource.RLIMIT_DATA: 900 << 20, resource.RLIMIT_CPU: 30}
 

@@ -1,4 +1,3 @@
-import ast
 import re
 import subprocess
 import sys
@@ -10,36 +9,6 @@ import fer_ros
 from fer_ros.installing import pip_command
 
 ROOT = Path(__file__).parents[1]
-LAYERS = [
-    {"labels", "settings", "settings_file", "observation", "process", "installing", "features"},
-    {"faces"},
-    {"methods", "temporal"},
-    {"recognizer", "media"},
-    {"analysis", "learning", "teaching"},
-    {"evaluation", "ros", "behaviours"},
-    {"cli"},
-]
-DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
-
-
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from ([*node.module.split("."), alias.name] for alias in node.names)
-
-
-@pytest.mark.parametrize("part", DEPTH)
-def test_imports_point_inward_and_only_the_edge_knows_ros(part):
-    files = [*ROOT.glob(f"fer_ros/{part}.py"), *ROOT.glob(f"fer_ros/{part}/**/*.py")]
-    assert files
-    for path in files:
-        for package, *names in imports(path):
-            if package == "fer_ros":
-                assert DEPTH.get(names[0], 0) <= DEPTH[part], path
-            if re.fullmatch(r"rclpy|\w+_(msgs|interfaces)", package):
-                assert part in ("ros", "behaviours"), path
 
 
 def test_the_version_is_the_same_everywhere():

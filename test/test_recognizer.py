@@ -4,12 +4,12 @@ import pytest
 from scenes import EMPTY, PAIR, SECOND, SMILING, STERN, centre, in_turn, play
 
 from fer_ros import Recognizer, Settings
+from fer_ros.demo import scene
+from fer_ros.demo.scene import Figure, compose
 from fer_ros.faces.face_network import FaceNetwork
-from fer_ros.faces.finder import Finder
+from fer_ros.faces.finder import FaceFinder
 from fer_ros.faces.network import embedded
 from fer_ros.labels import LABELS
-from fer_ros.media import scene
-from fer_ros.media.scene import Figure, compose
 from fer_ros.methods import load_classifier
 
 
@@ -60,7 +60,7 @@ def test_both_runtimes_agree():
         assert [*a.box] == pytest.approx([*b.box], abs=1.5)
         assert a.likeliest == b.likeliest
     # On one crop: a face between two labels moves further than this with a third of a pixel.
-    places = [face.placement for face in Finder(Settings()).search_still(PAIR)]
+    places = [face.crop_box for face in FaceFinder(Settings()).search_still(PAIR)]
     rows = [
         load_classifier(Settings()).probabilities(
             PAIR, FaceNetwork(embedded("face", r), r).read(PAIR, places)

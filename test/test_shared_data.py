@@ -9,9 +9,9 @@ from scenes import view_in
 
 from benchmarks import accuracy, actions, covers, steadiness
 from fer_ros import Recognizer, Settings
-from fer_ros.media.photos import photos_below, read_photo
 from fer_ros.methods import load_classifier
-from fer_ros.teaching.posing import pose
+from fer_ros.recordings.photos import photos_below, read_photo
+from fer_ros.teaching.synthetic_expressions import synthesise
 
 
 @functools.cache
@@ -52,7 +52,7 @@ def test_strangers_at_rest_are_neutral(shared_data, method, floor):
 def test_expressions_posed_on_strangers_are_read(shared_data, label, floor):
     random = Random(0)
     pictures = (
-        pose(i, r.placement, r.landmarks, label, 1.2, random)[0]
+        synthesise(i, r.crop_box, r.landmarks, label, 1.2, random)[0]
         for i, r in london(shared_data, "neutral")
     )
     assert share_read("cnn", [*map(view_in, pictures)], label) >= floor

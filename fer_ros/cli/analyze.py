@@ -7,15 +7,15 @@ import math
 import sys
 from pathlib import Path
 
-from fer_ros.analysis.batch import NAME, TEXT_KINDS, Job, Output, analyse_all
-from fer_ros.analysis.replay import Span
 from fer_ros.cli.options import add_force, add_options, files_behind, positive, settings_from
-from fer_ros.media.files import check_outputs
-from fer_ros.media.recording import LISTED
-from fer_ros.media.sources import find_recordings
-from fer_ros.media.times import parse_seconds
 from fer_ros.methods import load_classifier
+from fer_ros.recordings.batch import NAME, TEXT_KINDS, Job, Output, analyse_all
+from fer_ros.recordings.files import check_outputs
+from fer_ros.recordings.recording import LISTED
+from fer_ros.recordings.replay import Span
+from fer_ros.recordings.sources import find_recordings
 from fer_ros.settings import Settings
+from fer_ros.tables.times import parse_seconds
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

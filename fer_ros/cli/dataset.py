@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from fer_ros.datasets import Item, open_dataset
+from fer_ros.datasets.fer2013 import PICTURES_FILE, VOTES_FILE
+from fer_ros.datasets.item import TEST, TRAIN, VALID
 from fer_ros.labels import RESERVED, canonical, in_order
-from fer_ros.learning.examples import Example, gather
-from fer_ros.media.datasets import Item, open_dataset
-from fer_ros.media.datasets.fer2013 import PICTURES_FILE, VOTES_FILE
-from fer_ros.media.datasets.item import TEST, TRAIN, VALID
 from fer_ros.settings import Settings
+from fer_ros.training.examples import Example, gather
 
 LISTED = 20
 

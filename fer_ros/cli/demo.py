@@ -3,22 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import importlib.util
-import itertools
-import threading
 from pathlib import Path
 
-import cv2
-import numpy as np
-
-from fer_ros.analysis.replay import replay
 from fer_ros.cli.options import add_force, add_options, given
-from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN
-from fer_ros.media.drawing import annotate
-from fer_ros.media.sources import is_webcam, open_source, paced
-from fer_ros.media.video import VideoWriter
-from fer_ros.media.window import Window
+from fer_ros.demo.player import Audience, run_without_ros
+from fer_ros.display.window import Window
+from fer_ros.recordings.sources import is_webcam
 from fer_ros.ros.executables import stop_on_signals
 from fer_ros.settings import NodeSettings, Settings
 
@@ -33,58 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser, Settings, "the node's parameters")
 
 
-class Audience:
-    """Prints each new word, and keeps the annotated frames as a film and one as a picture."""
-
-    def __init__(
-        self, folder: Path, window: Window | None, stop: threading.Event, seconds: float | None
-    ) -> None:
-        self.film, self.picture = next(
-            pair
-            for number in itertools.count(1)
-            for pair in [(folder / f"demo-{number}.mp4", folder / f"demo-{number}.png")]
-            if not any(path.exists() for path in pair)
-        )
-        self._writer = VideoWriter(self.film)
-        self._window, self._stop, self._limit = window, stop, seconds
-        self._start_ns: int | None = None
-        self._seconds = self._word_seconds = self._longest = 0.0
-        self._word = ""
-        self._best: np.ndarray | None = None
-
-    def hear(self, topic: str, word: str) -> None:
-        print(f"{self._seconds:6.2f} s  {topic:<24} {word}", flush=True)
-
-    def hear_expression(self, topic: str, word: str) -> None:
-        if word != self._word:
-            self._word, self._word_seconds = word, self._seconds
-            self.hear(topic, word)
-
-    def see(self, stamp_ns: int, bgr: np.ndarray) -> None:
-        if self._start_ns is None:
-            self._start_ns = stamp_ns
-            self.film.parent.mkdir(parents=True, exist_ok=True)
-        self._seconds = (stamp_ns - self._start_ns) / 1e9
-        self._writer.write(self._seconds, bgr)
-        # The picture is of the last label that lasted, up to a second into it.
-        lasted = min(self._seconds - self._word_seconds, 1.0)
-        labelled = self._word not in (UNKNOWN, NOBODY, NO_CAMERA)
-        if self._best is None or (labelled and min(self._longest, 0.9) <= lasted < 1.0):
-            self._best, self._longest = bgr, lasted * labelled
-        closed = self._window is not None and not self._window.show(bgr)
-        if closed or (self._limit is not None and self._seconds >= self._limit):
-            self._stop.set()
-
-    def close(self) -> None:
-        self._writer.close()
-        if self._best is not None:
-            cv2.imencode(".png", self._best)[1].tofile(self.picture)
-            print(f"Wrote {self.film} and {self.picture}")
-
-
 def run(args: argparse.Namespace) -> None:
     if args.write_bag:
-        from fer_ros.media.bags.demo import write_demo_bag
+        from fer_ros.demo.bag import write_demo_bag
 
         print("Wrote {} and {}".format(*write_demo_bag(args.output, args.force)))
         return
@@ -98,23 +40,11 @@ def run(args: argparse.Namespace) -> None:
         if args.no_ros or importlib.util.find_spec("rclpy") is None:
             why = "" if args.no_ros else ", since rclpy is not installed"
             print(f"Running the pipeline without ROS{why}.")
-            _run_without_ros(args.source, settings, audience, stop)
+            run_without_ros(args.source, settings, audience, stop)
         else:
-            from fer_ros.ros.demo import run_over_ros
+            from fer_ros.ros.demo_graph import run_over_ros
 
             print("Running fer_node over ROS 2, on this machine alone. A subscriber hears:")
             run_over_ros(args.source, values, audience, stop)
     finally:
         audience.close()
-
-
-def _run_without_ros(
-    source: str, settings: NodeSettings, audience: Audience, stop: threading.Event
-) -> None:
-    with contextlib.closing(open_source(source)) as recording:
-        shots = paced(recording.shots(), stop)
-        for _, moment in replay(recording, [settings], shots=shots):
-            audience.hear_expression("expression", moment.seen.expression)
-            if moment.is_frame:
-                bgr = annotate(moment.shot.stamped.frame.bgr(), moment.seen)
-                audience.see(round(moment.seconds * 1e9), bgr)

@@ -11,9 +11,9 @@ from pathlib import Path
 from fer_ros import __version__
 from fer_ros.cli import evaluate_dataset, evaluate_recordings
 from fer_ros.cli.options import add_force, add_options, files_behind, positive, settings_from
-from fer_ros.evaluation import report, summary, text
+from fer_ros.evaluation.report import page, summary, text
 from fer_ros.faces.network import resolve_runtime
-from fer_ros.media.files import check_outputs
+from fer_ros.recordings.files import check_outputs
 from fer_ros.settings import METHODS, NodeSettings, Settings
 
 CHECKABLE = ("accuracy", "accuracy_when_answering", "mean_recall", "kappa")
@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
     if args.report:
         inputs = [args.input, *args.params_file, *(path for e in entries or () for path in e[:2])]
         inputs += files_behind(variants.values())
-        check_outputs(report.report_files(args.report, entries is not None), inputs, args.force)
+        check_outputs(page.report_files(args.report, entries is not None), inputs, args.force)
     if entries is None:
         scores = evaluate_dataset.evaluate(args.input, variants, args)
         results = summary.of_dataset(scores, variants, args.thumbnails)
@@ -90,7 +90,7 @@ def run(args: argparse.Namespace) -> int:
             "command": shlex.join(["fer", *args.arguments]),
             "input": str(args.input),
         }
-        print("\nWrote", ", ".join(map(str, report.write_report(origin | results, args.report))))
+        print("\nWrote", ", ".join(map(str, page.write_report(origin | results, args.report))))
     failures = [
         f"fer: {variant['name']}: {name} is {variant['metrics'][name]:.4f}, under {floor:g}"
         for variant, (name, floor) in product(results["variants"], floors.items())

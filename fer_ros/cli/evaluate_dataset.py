@@ -6,13 +6,13 @@ import argparse
 from collections.abc import Mapping
 from pathlib import Path
 
-from fer_ros import learning
+from fer_ros import training
 from fer_ros.cli.dataset import add_dataset_flags, find_faces, keep_labels, read_items
 from fer_ros.cli.options import add_options, given, positive
-from fer_ros.evaluation import protocols
-from fer_ros.evaluation.protocols import Score
-from fer_ros.media.datasets import Item
-from fer_ros.media.datasets.item import TEST
+from fer_ros.datasets import Item
+from fer_ros.datasets.item import TEST
+from fer_ros.evaluation.datasets import protocols
+from fer_ros.evaluation.datasets.protocols import Score
 from fer_ros.methods import load_classifier, trained_on
 from fer_ros.settings import Settings, TrainingSettings
 
@@ -28,12 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def cross_validate(items: list[Item], settings: Settings, args: argparse.Namespace) -> Score:
-    training = TrainingSettings(**given(args, TrainingSettings))
+    options = TrainingSettings(**given(args, TrainingSettings))
     examples = find_faces(items, settings, args)
-    learning.check_enough(examples)
+    training.check_enough(examples)
     by = protocols.choose_split(examples, args.by)
     validation = protocols.CrossValidation(by, args.folds, args.repeats, args.jobs)
-    return validation.run(settings.method, examples, training)
+    return validation.run(settings.method, examples, options)
 
 
 def score_model(items: list[Item], settings: Settings, args: argparse.Namespace) -> Score:

@@ -7,16 +7,16 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from fer_ros.analysis.workers import in_workers
-from fer_ros.evaluation.intervals import Region
-from fer_ros.evaluation.labels_file import LabelOptions, read_labels
-from fer_ros.evaluation.recordings import Evaluated, evaluate_recording
-from fer_ros.evaluation.study import Entry, read_manifest
+from fer_ros.evaluation.recordings.intervals import Region
+from fer_ros.evaluation.recordings.labels_file import LabelOptions, read_labels
+from fer_ros.evaluation.recordings.scoring import Evaluated, evaluate_recording
+from fer_ros.evaluation.recordings.study import Entry, read_manifest
 from fer_ros.labels import canonical, in_order
-from fer_ros.media.kinds import VIDEO, is_bag, kind_of
-from fer_ros.media.times import parse_seconds
 from fer_ros.methods import load_classifier
+from fer_ros.recordings.kinds import VIDEO, is_bag, kind_of
+from fer_ros.recordings.workers import in_workers
 from fer_ros.settings import NodeSettings
+from fer_ros.tables.times import parse_seconds
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,9 +9,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from fer_ros.media.times import parse_seconds
 from fer_ros.settings import NodeSettings, Options, Settings
 from fer_ros.settings_file import read_parameters
+from fer_ros.tables.times import parse_seconds
 
 
 def add_options(

@@ -5,13 +5,13 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from fer_ros import learning
+from fer_ros import training
 from fer_ros.cli.dataset import add_dataset_flags, files_of, find_faces, keep_labels, read_items
 from fer_ros.cli.options import add_force, positive
-from fer_ros.evaluation import figures, papers
-from fer_ros.evaluation.protocols import BY_IMAGE, CrossValidation, choose_split
+from fer_ros.evaluation.datasets import figures, papers
+from fer_ros.evaluation.datasets.protocols import BY_IMAGE, CrossValidation, choose_split
 from fer_ros.labels import LABELS
-from fer_ros.media.files import check_outputs, staged
+from fer_ros.recordings.files import check_outputs, staged
 from fer_ros.settings import Settings
 
 # Each paper's labels, and its folds: five make the second paper's 80/20.
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
     items, path = read_items(args.dataset, args), args.figure or Path(f"{args.paper}.png")
     check_outputs([path], files_of(args.dataset, items), args.force)
     examples = find_faces(keep_labels(items, labels, "not the paper's"), Settings(), args)
-    learning.check_enough(examples)
+    training.check_enough(examples)
     ways = dict.fromkeys([BY_IMAGE, choose_split(examples, None)])
     if len(ways) == 1:
         print("There are no subjects to split by, so the scores are by image alone.")

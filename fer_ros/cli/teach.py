@@ -18,13 +18,13 @@ from fer_ros.cli.options import add_force, add_options, duration, given, positiv
 from fer_ros.cli.teach_sources import take_all
 from fer_ros.evaluation.taught import assess
 from fer_ros.labels import RESERVED, canonical
-from fer_ros.learning.examples import View
-from fer_ros.media.files import check_outputs, staged
-from fer_ros.media.photos import photos_below
 from fer_ros.methods import load_classifier, model_file
+from fer_ros.recordings.files import check_outputs, staged
+from fer_ros.recordings.photos import photos_below
 from fer_ros.settings import Settings
 from fer_ros.teaching.adapt import adapt, starting_model
-from fer_ros.teaching.takes import lessons
+from fer_ros.teaching.takes import labelled_views
+from fer_ros.training.examples import View
 
 STREAM_OPTIONS = (
     "max_faces", "scan_seconds", "min_confidence", "onset_seconds", "hold_seconds",
@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
                 print(f"fer: take {number}, {take.label}: {take.trouble}", file=sys.stderr)
         takes = [take for take in takes if take.views]
         _check_labels([take.label for take in takes], "no good frame of it was found")
-        started, start, taught = time.monotonic(), starting_model(settings), lessons(takes)
+        started, start, taught = time.monotonic(), starting_model(settings), labelled_views(takes)
         model = adapt(start, taught, settings)
         seconds = time.monotonic() - started
         print(f"Taught {model.method} {', '.join(taught)} in {seconds:.1f} s.\n")

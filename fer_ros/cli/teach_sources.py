@@ -11,21 +11,22 @@ from collections import deque
 from collections.abc import Generator, Sequence
 from pathlib import Path
 
-from fer_ros.analysis.replay import timed
 from fer_ros.cli.dataset import account
 from fer_ros.cli.evaluate_recordings import renames_of
-from fer_ros.evaluation.intervals import place
-from fer_ros.evaluation.labels_file import LabelOptions, read_labels
-from fer_ros.faces.finder import Finder
+from fer_ros.datasets import open_dataset
+from fer_ros.demo.sources import open_source
+from fer_ros.display.drawing import captioned
+from fer_ros.display.window import Window
+from fer_ros.evaluation.recordings.intervals import place
+from fer_ros.evaluation.recordings.labels_file import LabelOptions, read_labels
+from fer_ros.faces.finder import FaceFinder
+from fer_ros.frames.cdr import Frame
 from fer_ros.labels import LABELS
-from fer_ros.media.datasets import open_dataset
-from fer_ros.media.drawing import captioned
-from fer_ros.media.kinds import is_bag
-from fer_ros.media.sources import is_webcam, open_source
-from fer_ros.media.window import Window
-from fer_ros.media.wire import Frame
+from fer_ros.recordings.kinds import is_bag
+from fer_ros.recordings.replay import timed
+from fer_ros.recordings.sources import is_webcam
 from fer_ros.settings import Settings
-from fer_ros.teaching.sitting import Cue, sit, timetable
+from fer_ros.teaching.session import Cue, run_session, timetable
 from fer_ros.teaching.takes import Take
 
 PROMPT_SECONDS, PASSIVE_SECONDS = 5.0, 20.0
@@ -61,16 +62,16 @@ def take_all(args: argparse.Namespace, settings: Settings) -> list[Take]:
     else:
         cues = _cues_of_recording(args, labels)
     with contextlib.closing(_frames(args)) as frames:
-        return sit(frames, cues, settings, Prompter() if live else lambda *_: None, live)
+        return run_session(frames, cues, settings, Prompter() if live else lambda *_: None, live)
 
 
 def _frames(args: argparse.Namespace) -> Generator[tuple[float, Frame], None, None]:
     if args.source is None and args.topic:
         if importlib.util.find_spec("rclpy") is None:
             raise ValueError("--topic needs ROS: source its setup.bash, or give --source")
-        from fer_ros.ros.watch import watch
+        from fer_ros.ros.topic_frames import topic_frames
 
-        yield from watch(args.topic)
+        yield from topic_frames(args.topic)
         return
     with contextlib.closing(open_source(args.source or "0", args.topic)) as recording:
         for shot, elapsed_ns, *_ in timed(recording, recording.shots()):
@@ -115,7 +116,7 @@ def _from_photos(folder: Path, labels: Sequence[str] | None, settings: Settings)
     items = [item for item in open_dataset(folder).items if not labels or item.label in labels]
     if len(people := {item.subject for item in items}) > 1:
         raise ValueError(f"{folder} is of {len(people)} people: teach one, or use `fer train`")
-    finder, takes, unreadable = Finder(settings), [], []
+    finder, takes, unreadable = FaceFinder(settings), [], []
     for item in items:
         try:
             grey = item.read()

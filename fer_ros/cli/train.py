@@ -6,17 +6,17 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from fer_ros import __version__, learning
+from fer_ros import __version__, training
 from fer_ros.cli.dataset import add_dataset_flags, files_of, find_faces, read_items
 from fer_ros.cli.options import add_force, add_options, given
-from fer_ros.evaluation import protocols, text
-from fer_ros.evaluation.protocols import Score
-from fer_ros.learning.examples import Example, fingerprints
-from fer_ros.media.datasets.item import TEST, TRAIN, VALID, Item
-from fer_ros.media.files import check_outputs, staged
+from fer_ros.datasets.item import TEST, TRAIN, VALID, Item
+from fer_ros.evaluation.datasets import protocols
+from fer_ros.evaluation.datasets.protocols import Score
 from fer_ros.methods import from_model, model_file
 from fer_ros.methods.model_file import Model
+from fer_ros.recordings.files import check_outputs, staged
 from fer_ros.settings import METHODS, Settings, TrainingSettings
+from fer_ros.training.examples import Example, fingerprints
 
 HELD_OUT_FOLDS = 5
 MAX_CROSS_VALIDATED = 2000  # one fold of a small set is too few people to go by
@@ -38,11 +38,11 @@ def run(args: argparse.Namespace) -> None:
     check_outputs([args.output], files_of(args.dataset, items), args.force)
     with staged(args.output) as draft:
         model, trained_on, score = _train(items, args, settings)
-        notes = {**model.notes, "fer_ros": __version__, "held_out": text.headline(score)}
+        notes = {**model.notes, "fer_ros": __version__, "held_out": protocols.headline(score)}
         arrays = {**model.arrays, "trained_on": fingerprints(trained_on)}
         draft.write_bytes(model_file.encode(replace(model, arrays=arrays, notes=notes)))
     print(f"Wrote {args.output} ({args.output.stat().st_size / 1e6:.1f} MB)\n")
-    print(text.headline(score))
+    print(protocols.headline(score))
 
 
 def _train(
@@ -50,18 +50,18 @@ def _train(
 ) -> tuple[Model, list[Example], Score]:
     def fit(examples: list[Example]) -> Model:
         print(f"Training {args.method} on {len(examples)} pictures", flush=True)
-        return learning.fit(args.method, examples, settings)
+        return training.fit(args.method, examples, settings)
 
     parts = {item.part for item in items}
     held_part = next((part for part in (VALID, TEST) if {TRAIN, part} <= parts), None)
     if held_part and not args.by:
         examples = find_faces([i for i in items if i.part in (TRAIN, held_part)], Settings(), args)
         train, test = ([e for e in examples if e.item.part == p] for p in (TRAIN, held_part))
-        learning.check_enough(train)
+        training.check_enough(train)
         model, protocol = fit(train), f"the set's own {held_part} part, {_sharing(train, test)}"
         return model, train, protocols.score(from_model(model, Settings()), test, protocol)
     examples = find_faces(items, Settings(), args)
-    learning.check_enough(examples)
+    training.check_enough(examples)
     by = protocols.choose_split(examples, args.by)
     if len(examples) <= MAX_CROSS_VALIDATED:
         score = protocols.CrossValidation(by, HELD_OUT_FOLDS).run(args.method, examples, settings)

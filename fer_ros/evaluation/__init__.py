@@ -1,0 +1,1 @@
+"""Scores of labelled recordings and data sets, and their reports."""

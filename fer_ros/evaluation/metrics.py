@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import binomtest
 
+from fer_ros.tables.markdown import table
+
 NO_FACE = "no face"
 RESAMPLES = 2000
 
@@ -100,3 +102,9 @@ def accuracy_interval(right: np.ndarray, subjects: Sequence[str]) -> tuple[float
         lowest, highest = np.percentile(accuracies, [2.5, 97.5])
         low, high = min(low, lowest), max(high, highest)
     return float(low), float(high)
+
+
+def confusion_table(confusion: Confusion) -> str:
+    rows = zip(confusion.labels, confusion.counts, strict=True)
+    body = [[label, *(f"{count:.0f}" for count in counts)] for label, counts in rows]
+    return table([["true \\ said", *confusion.answers], *body])

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from fer_ros.evaluation.metrics import Confusion
-from fer_ros.evaluation.text import percent, table
 from fer_ros.labels import LABELS
 from fer_ros.methods import from_model
 from fer_ros.methods.model_file import Model
 from fer_ros.settings import Settings
+from fer_ros.tables.markdown import percent, table
 from fer_ros.teaching.adapt import adapt
-from fer_ros.teaching.takes import Take, lessons
+from fer_ros.teaching.takes import Take, labelled_views
 
 MIN_HALVED = 6  # views of a lone take that can be split in two
 MAX_SCORED = 40  # views of each label
@@ -42,9 +42,9 @@ def hold_out(takes: Sequence[Take]) -> tuple[list[Take], list[Take], str]:
 def confusion_on(model: Model, takes: Sequence[Take], settings: Settings) -> Confusion:
     classifier = from_model(model, settings)
     pairs = [
-        (take.label, classifier.labels[classifier.probabilities(image, [reading]).argmax()])
+        (take.label, classifier.labels[classifier.probabilities(image, [fit]).argmax()])
         for take in takes
-        for image, reading in take.views[:: math.ceil(len(take.views) / MAX_SCORED)]
+        for image, fit in take.views[:: math.ceil(len(take.views) / MAX_SCORED)]
     ]
     truth, said = zip(*pairs, strict=True)
     return Confusion.of(truth, said, [*dict.fromkeys(truth)])
@@ -67,7 +67,7 @@ def mislabellings(start: Model, takes: Sequence[Take], settings: Settings) -> li
             signs.append(f"{label} and {other} seem to be swapped: each looks like the other")
         elif label in LABELS and label != other == "happy" and read_as.get("happy") != label:
             chances = from_model(start, settings).probabilities
-            sure = [chances(image, [reading]).max() for image, reading in views[:MAX_SCORED]]
+            sure = [chances(image, [fit]).max() for image, fit in views[:MAX_SCORED]]
             if np.median(sure) >= BROAD_SMILE:
                 signs.append(f"{label} shows a broad smile, so smiles would no longer be found")
     return signs
@@ -80,7 +80,7 @@ def assess(start: Model, takes: Sequence[Take], settings: Settings) -> tuple[str
     if not held:
         return "There is one picture of each label, so none was left to score the model on.", harms
     before = confusion_on(start, held, settings)
-    after = confusion_on(adapt(start, lessons(learned), settings), held, settings)
+    after = confusion_on(adapt(start, labelled_views(learned), settings), held, settings)
     shares = after.counts / after.counts.sum(1, keepdims=True)
     rows = zip(
         after.labels,

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from fer_ros.faces.crop_box import CropBox, to_grey
 from fer_ros.faces.network import Network
-from fer_ros.faces.placement import Placement, to_grey
 
 STRIDE = 8
 SMALLEST_FACE = 12  # pixels; the network knows faces from this size to four times as much
@@ -27,7 +27,7 @@ EVERYWHERE = np.s_[0:, 0:]
 
 
 class Proposal(NamedTuple):
-    placement: Placement
+    crop_box: CropBox
     logit: float
 
 
@@ -82,9 +82,7 @@ class Detector:
         proposals = []
         for (centre, size), logit in self._scan(grey[rows, columns]):
             x, y = centre.real + columns.start, centre.imag + rows.start
-            proposals.append(
-                Proposal(Placement(complex(x * across, y * down), size * across), logit)
-            )
+            proposals.append(Proposal(CropBox(complex(x * across, y * down), size * across), logit))
         return proposals
 
     def _scan(self, grey: np.ndarray) -> list[Proposal]:
@@ -105,13 +103,11 @@ class Detector:
             for left, top, across, down in levels:
                 if 0 <= x - left < across and 0 <= y - top < down:
                     centre = complex((x - left) * width / across, (y - top) * height / down)
-                    placement = Placement(
-                        centre, TYPICAL_FACE * math.exp(log_size) * width / across
-                    )
-                    if not any(same_face(placement, kept.placement) for kept in proposals):
-                        proposals.append(Proposal(placement, logit))
+                    crop_box = CropBox(centre, TYPICAL_FACE * math.exp(log_size) * width / across)
+                    if not any(same_face(crop_box, kept.crop_box) for kept in proposals):
+                        proposals.append(Proposal(crop_box, logit))
         return proposals
 
 
-def same_face(one: Placement, other: Placement) -> bool:
+def same_face(one: CropBox, other: CropBox) -> bool:
     return one.distance(other) < SAME_FACE and 0.4 < one.size / other.size < 2.5

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from fer_ros.faces.crop_box import CropBox, cut
 from fer_ros.faces.network import Network
-from fer_ros.faces.placement import Placement, cut
 from fer_ros.faces.shape import MEAN_FACE, align
 from fer_ros.labels import ACTIONS
 
@@ -26,12 +26,12 @@ FEATURE_COUNT = 256
 FEATURES = slice(-FEATURE_COUNT, None)
 
 
-class Reading(NamedTuple):
+class FaceFit(NamedTuple):
     crop: np.ndarray  # CROP_SIDE x CROP_SIDE grey levels
     face_logit: float
     landmarks: np.ndarray  # 68 complex pixels
-    placement: Placement  # by the landmarks: where the next crop should be cut
-    misfit: float  # how far the crop was from that placement, in crop sizes
+    crop_box: CropBox  # by the landmarks: where the next crop should be cut
+    misfit: float  # how far the crop was from that box, in crop sizes
     outputs: np.ndarray  # the network's row
 
     @property
@@ -74,14 +74,14 @@ class FaceNetwork:
     def run(self, crops: Iterable[np.ndarray]) -> np.ndarray:
         return self._network.run(np.array([standardise(crop)[None] for crop in crops]))
 
-    def read(self, image: np.ndarray, placements: Sequence[Placement]) -> list[Reading]:
-        if not placements:
+    def read(self, image: np.ndarray, crop_boxes: Sequence[CropBox]) -> list[FaceFit]:
+        if not crop_boxes:
             return []
-        crops = [cut(image, placement, CROP_SIDE) for placement in placements]
-        readings = []
-        for crop, given, row in zip(crops, placements, self.run(crops), strict=True):
+        crops = [cut(image, crop_box, CROP_SIDE) for crop_box in crop_boxes]
+        fits = []
+        for crop, given, row in zip(crops, crop_boxes, self.run(crops), strict=True):
             landmarks = given.to_image(MEAN_FACE + OFFSET_UNIT * row[LANDMARKS].view(np.complex64))
             found = align(landmarks)
             misfit = abs(found.centre - given.centre) + abs(found.axis - given.axis) / 2
-            readings.append(Reading(crop, row.item(0), landmarks, found, misfit / given.size, row))
-        return readings
+            fits.append(FaceFit(crop, row.item(0), landmarks, found, misfit / given.size, row))
+        return fits

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from fer_ros.faces.crop_box import CropBox, to_grey
 from fer_ros.faces.detector import SMALLEST_FACE, Chooser, Detector, Proposal, same_face
-from fer_ros.faces.face_network import FaceNetwork, Reading
+from fer_ros.faces.face_network import FaceFit, FaceNetwork
 from fer_ros.faces.network import embedded
-from fer_ros.faces.placement import Placement, to_grey
 from fer_ros.settings import Settings
 
 
@@ -35,7 +35,7 @@ MAX_SHRINK = 0.75  # from one frame to the next
 TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
-class Finder:
+class FaceFinder:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._detector = Detector(embedded("detector", settings.runtime), settings.runtime)
@@ -44,64 +44,62 @@ class Finder:
         self._upright = 1j ** (-settings.rotation // 90)
         self._ignored = np.reshape(settings.ignore_regions, (-1, 4)).tolist()
 
-    def follow(self, image: np.ndarray, expected: Sequence[Placement]) -> list[Reading]:
+    def follow(self, image: np.ndarray, expected: Sequence[CropBox]) -> list[FaceFit]:
         """The faces that are at or near these places."""
         if not expected:
             return []
-        readings = self._settle(image, expected, 2, FOLLOW)
+        fits = self._settle(image, expected, 2, FOLLOW)
         smallest = SIZE_TOLERANCE**2 * self._smallest(image, STREAM.face_range)
         # What is left of a half-hidden face reads as a doubtful, smaller one somewhere else.
         whole = [
-            reading
-            for reading, place in zip(readings, expected, strict=True)
-            if reading.face_logit > SURE_LOGIT
-            or (
-                reading.face_logit > KEEP_LOGIT and reading.placement.size > MAX_SHRINK * place.size
-            )
+            fit
+            for fit, place in zip(fits, expected, strict=True)
+            if fit.face_logit > SURE_LOGIT
+            or (fit.face_logit > KEEP_LOGIT and fit.crop_box.size > MAX_SHRINK * place.size)
         ]
         return _distinct([r for r in whole if self._admits(image, r, smallest)], [])
 
     def search(
         self,
         image: np.ndarray,
-        known: Sequence[Reading] = (),
+        known: Sequence[FaceFit] = (),
         effort: Effort = STREAM,
         choose: Chooser | None = None,
-    ) -> list[Reading]:
+    ) -> list[FaceFit]:
         """The faces in the image other than the known ones, the largest first."""
         smallest = self._smallest(image, effort.face_range)
         proposals = [
             proposal
             for proposal in self._propose(image, smallest, choose)
             if proposal.logit > effort.min_proposal_logit
-            and not any(same_face(proposal.placement, face.placement) for face in known)
+            and not any(same_face(proposal.crop_box, face.crop_box) for face in known)
         ]
         proposals = _shortlist(proposals, 4 * self._settings.max_faces)
-        readings = self._settle(image, [proposal.placement for proposal in proposals], 3, effort)
+        fits = self._settle(image, [proposal.crop_box for proposal in proposals], 3, effort)
         judged = [
-            reading._replace(face_logit=_joint_logit(proposal.logit, reading.face_logit))
-            for proposal, reading in zip(proposals, readings, strict=True)
-            if reading.face_logit > effort.hopeless_logit
-            and self._admits(image, reading, SIZE_TOLERANCE * smallest)
+            fit._replace(face_logit=_joint_logit(proposal.logit, fit.face_logit))
+            for proposal, fit in zip(proposals, fits, strict=True)
+            if fit.face_logit > effort.hopeless_logit
+            and self._admits(image, fit, SIZE_TOLERANCE * smallest)
         ]
         found = _distinct([r for r in judged if r.face_logit > self._min_logit], known)
-        found.sort(key=lambda reading: -reading.placement.size)
+        found.sort(key=lambda fit: -fit.crop_box.size)
         return found[: self._settings.max_faces]
 
-    def search_still(self, image: np.ndarray) -> list[Reading]:
+    def search_still(self, image: np.ndarray) -> list[FaceFit]:
         found = self.search(image, effort=STILL)
         height, width = image.shape[:2]
         if found or max(width, height) > 1.5 * min(width, height):
             return found
         # A picture cropped to the face gives the detector no outline of a head to go by.
-        reading = self.read_whole(image)
-        sure = reading.face_logit > max(KEEP_LOGIT, 2 * self._min_logit)
-        return [reading] if sure and self._admits(image, reading, self._smallest(image, 2)) else []
+        fit = self.read_whole(image)
+        sure = fit.face_logit > max(KEEP_LOGIT, 2 * self._min_logit)
+        return [fit] if sure and self._admits(image, fit, self._smallest(image, 2)) else []
 
-    def read_whole(self, image: np.ndarray) -> Reading:
+    def read_whole(self, image: np.ndarray) -> FaceFit:
         """Of a picture that is taken to be the crop of a face."""
         height, width = image.shape[:2]
-        whole = Placement(complex(width, height) / 2, min(width, height) * self._upright)
+        whole = CropBox(complex(width, height) / 2, min(width, height) * self._upright)
         return self._settle(image, [whole], 3, STILL)[0]
 
     def _smallest(self, image: np.ndarray, face_range: int) -> float:
@@ -115,7 +113,7 @@ class Finder:
         middle, upright_middle = (complex(*i.shape[1::-1]) / 2 for i in (image, upright))
         return [
             Proposal(
-                Placement(
+                CropBox(
                     middle + (centre - upright_middle) * self._upright,
                     axis * CROP_PER_BOX * self._upright,
                 ),
@@ -127,29 +125,29 @@ class Finder:
     def _settle(
         self,
         image: np.ndarray,
-        places: Sequence[Placement],
+        places: Sequence[CropBox],
         passes: int,
         effort: Effort,
-    ) -> list[Reading]:
+    ) -> list[FaceFit]:
         """Read each place, moving the crop to its own landmarks until the two agree."""
-        readings = self._network.read(image, places)
+        fits = self._network.read(image, places)
         for _ in range(passes - 1):
             off = [
                 index
-                for index, reading in enumerate(readings)
-                if reading.misfit > effort.max_misfit and reading.face_logit > effort.hopeless_logit
+                for index, fit in enumerate(fits)
+                if fit.misfit > effort.max_misfit and fit.face_logit > effort.hopeless_logit
             ]
             if not off:
                 break
-            again = self._network.read(image, [readings[index].placement for index in off])
-            for index, reading in zip(off, again, strict=True):
-                readings[index] = reading
-        return readings
+            again = self._network.read(image, [fits[index].crop_box for index in off])
+            for index, fit in zip(off, again, strict=True):
+                fits[index] = fit
+        return fits
 
-    def _admits(self, image: np.ndarray, reading: Reading, smallest: float) -> bool:
-        x, y = reading.placement.centre.real, reading.placement.centre.imag
+    def _admits(self, image: np.ndarray, fit: FaceFit, smallest: float) -> bool:
+        x, y = fit.crop_box.centre.real, fit.crop_box.centre.imag
         return (
-            reading.placement.size >= smallest
+            fit.crop_box.size >= smallest
             and 0 <= x < image.shape[1]
             and 0 <= y < image.shape[0]
             and not any(0 <= x - a < w and 0 <= y - b < h for a, b, w, h in self._ignored)
@@ -161,7 +159,7 @@ def _shortlist(proposals: list[Proposal], count: int) -> list[Proposal]:
     others = [
         proposal for proposal in proposals[count:] if proposal.logit > STREAM.min_proposal_logit
     ]
-    return proposals[:count] + sorted(others, key=lambda each: -each.placement.size)[:count]
+    return proposals[:count] + sorted(others, key=lambda each: -each.crop_box.size)[:count]
 
 
 def _joint_logit(detector: float, face_network: float) -> float:
@@ -169,12 +167,10 @@ def _joint_logit(detector: float, face_network: float) -> float:
     return detector + face_network - 1.0
 
 
-def _distinct(readings: list[Reading], known: Sequence[Reading]) -> list[Reading]:
-    """The surest reading of each face that is not yet known."""
+def _distinct(fits: list[FaceFit], known: Sequence[FaceFit]) -> list[FaceFit]:
+    """The surest fit of each face that is not yet known."""
     kept = list(known)
-    for reading in sorted(
-        readings, key=lambda reading: reading.misfit / STREAM.max_misfit - reading.face_logit
-    ):
-        if not any(same_face(reading.placement, other.placement) for other in kept):
-            kept.append(reading)
+    for fit in sorted(fits, key=lambda fit: fit.misfit / STREAM.max_misfit - fit.face_logit):
+        if not any(same_face(fit.crop_box, other.crop_box) for other in kept):
+            kept.append(fit)
     return kept[len(known) :]

@@ -5,8 +5,8 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from fer_ros.faces.face_network import Reading
-from fer_ros.faces.placement import to_grey
+from fer_ros.faces.crop_box import to_grey
+from fer_ros.faces.face_network import FaceFit
 from fer_ros.observation import Pose
 from fer_ros.settings import Settings
 
@@ -30,11 +30,11 @@ def sharpness(crop: np.ndarray) -> float:
     return detail / (cv2.meanStdDev(inner)[1].item() + 1e-3)
 
 
-def is_covered(image: np.ndarray, reading: Reading) -> bool:
+def is_covered(image: np.ndarray, fit: FaceFit) -> bool:
     """Something is in front of the mouth, or the middle of the lips is outside the image."""
-    lips = (reading.landmarks.item(62) + reading.landmarks.item(66)) / 2
+    lips = (fit.landmarks.item(62) + fit.landmarks.item(66)) / 2
     inside = 0 <= lips.real < image.shape[1] and 0 <= lips.imag < image.shape[0]
-    return reading.covered > MAX_COVERED or not inside
+    return fit.covered > MAX_COVERED or not inside
 
 
 def find_flaw(crop: np.ndarray, size: float, pose: Pose, covered: bool, settings: Settings) -> str:

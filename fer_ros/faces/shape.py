@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
+from fer_ros.faces.crop_box import CropBox
 from fer_ros.faces.network import WEIGHTS
-from fer_ros.faces.placement import Placement
 from fer_ros.observation import Box, Pose
 
 # 68 x 3, in the crop of a frontal face: x to the right, y down, z away from the camera.
@@ -20,14 +20,14 @@ _SIMILARITY = np.linalg.pinv(np.stack([np.ones(68), MEAN_FACE], 1))
 _PROJECTION = np.linalg.pinv(MEAN_FACE_3D - MEAN_FACE_3D.mean(0))
 
 
-def align(landmarks: np.ndarray) -> Placement:
+def align(landmarks: np.ndarray) -> CropBox:
     """The crop in which these 68 complex points lie nearest to the mean face."""
-    return Placement(*(_SIMILARITY @ landmarks).tolist())
+    return CropBox(*(_SIMILARITY @ landmarks).tolist())
 
 
-def bounding_box(landmarks: np.ndarray, placement: Placement, width: int, height: int) -> Box:
+def bounding_box(landmarks: np.ndarray, crop_box: CropBox, width: int, height: int) -> Box:
     """From the forehead to the chin, clamped to an image of this size."""
-    outline = np.concatenate([landmarks[:31], landmarks[17:27] - 1j * FOREHEAD * placement.axis])
+    outline = np.concatenate([landmarks[:31], landmarks[17:27] - 1j * FOREHEAD * crop_box.axis])
     xs, ys = outline.real.tolist(), outline.imag.tolist()
     left, top = max(min(xs), 0.0), max(min(ys), 0.0)
     return Box(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fer_ros.faces.face_network import Reading
+from fer_ros.faces.face_network import FaceFit
 from fer_ros.faces.quality import find_flaw, is_covered
 from fer_ros.faces.shape import bounding_box, head_pose
 from fer_ros.labels import MOUTH_ACTIONS
@@ -34,19 +34,19 @@ class Sighting(NamedTuple):
 
 
 def describe(
-    image: np.ndarray, reading: Reading, probabilities: dict[str, float], settings: Settings
+    image: np.ndarray, fit: FaceFit, probabilities: dict[str, float], settings: Settings
 ) -> Sighting:
-    pose, size = head_pose(reading.landmarks)
-    actions, covered = reading.actions, is_covered(image, reading)
+    pose, size = head_pose(fit.landmarks)
+    actions, covered = fit.actions, is_covered(image, fit)
     if covered:
         actions.update(dict.fromkeys(MOUTH_ACTIONS, 0.0))
     return Sighting(
-        bounding_box(reading.landmarks, reading.placement, image.shape[1], image.shape[0]),
-        reading.score,
-        reading.landmarks.view(np.float64).reshape(68, 2),
+        bounding_box(fit.landmarks, fit.crop_box, image.shape[1], image.shape[0]),
+        fit.score,
+        fit.landmarks.view(np.float64).reshape(68, 2),
         pose,
         size,
         probabilities,
         actions,
-        find_flaw(reading.crop, size, pose, covered, settings),
+        find_flaw(fit.crop, size, pose, covered, settings),
     )

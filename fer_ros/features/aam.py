@@ -1,7 +1,7 @@
 """An Active Appearance Model, fitted by the project-out inverse compositional algorithm.
 
 Shapes are complex vectors of mesh vertices. Matthews and Baker, "Active Appearance Models
-Revisited" (2004), describe the algorithm; `fer_ros.learning.aam` builds the arrays.
+Revisited" (2004), describe the algorithm; `fer_ros.training.aam` builds the arrays.
 """
 
 from __future__ import annotations

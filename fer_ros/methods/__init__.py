@@ -10,9 +10,9 @@ from typing import Protocol
 
 import numpy as np
 
-from fer_ros.faces.face_network import CROP_SIDE, FEATURE_COUNT, Reading
+from fer_ros.faces.crop_box import CropBox
+from fer_ros.faces.face_network import CROP_SIDE, FEATURE_COUNT, FaceFit
 from fer_ros.faces.network import WEIGHTS
-from fer_ros.faces.placement import Placement
 from fer_ros.faces.shape import MEAN_FACE
 from fer_ros.labels import LABELS
 from fer_ros.methods import cnn, model_file
@@ -24,7 +24,7 @@ from fer_ros.settings import Settings
 class Predictor(Protocol):
     """Each method's module has a class of this name, made from a Model and the Settings."""
 
-    def logits(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
+    def logits(self, image: np.ndarray, fits: Sequence[FaceFit]) -> np.ndarray:
         """Faces x labels."""
 
 
@@ -32,8 +32,8 @@ class Classifier:
     def __init__(self, predictor: Predictor, labels: Sequence[str], name: str, digest: str) -> None:
         self.predictor, self.labels, self.name, self.digest = predictor, tuple(labels), name, digest
 
-    def probabilities(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
-        logits = self.predictor.logits(image, readings)
+    def probabilities(self, image: np.ndarray, fits: Sequence[FaceFit]) -> np.ndarray:
+        logits = self.predictor.logits(image, fits)
         odds = np.exp(logits - logits.max(1, keepdims=True), dtype=float)
         return odds / odds.sum(1, keepdims=True)
 
@@ -84,9 +84,9 @@ def load_classifier(settings: Settings) -> Classifier:
 def _try_out(classifier: Classifier) -> None:
     """So that a bad model is refused now, and not on the first face."""
     image = np.random.default_rng(0).integers(256, size=(CROP_SIDE, CROP_SIDE), dtype=np.uint8)
-    placement = Placement(CROP_SIDE * (0.5 + 0.5j), CROP_SIDE)
+    crop_box = CropBox(CROP_SIDE * (0.5 + 0.5j), CROP_SIDE)
     outputs = np.zeros(FEATURE_COUNT, np.float32)
-    reading = Reading(image, 0.0, placement.to_image(MEAN_FACE), placement, 0.0, outputs)
-    rows = classifier.probabilities(image, [reading])
+    fit = FaceFit(image, 0.0, crop_box.to_image(MEAN_FACE), crop_box, 0.0, outputs)
+    rows = classifier.probabilities(image, [fit])
     if rows.shape != (1, len({*classifier.labels})) or not np.isfinite(rows).all():
         raise ValueError("they do not give one probability for each label")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fer_ros.faces.face_network import FEATURES, FaceNetwork, Reading
+from fer_ros.faces.face_network import FEATURES, FaceFit, FaceNetwork
 from fer_ros.faces.network import WEIGHTS
 from fer_ros.labels import LABELS
 from fer_ros.methods.model_file import Model
@@ -28,8 +28,8 @@ class Embedded:
         self._bias = np.array([np.interp(settings.prior_balance, balances, row) for row in biases])
         self._sharpness = calibration["sharpness"]
 
-    def logits(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
-        logits = np.array([reading.expression_logits for reading in readings])
+    def logits(self, image: np.ndarray, fits: Sequence[FaceFit]) -> np.ndarray:
+        logits = np.array([fit.expression_logits for fit in fits])
         return self._sharpness * (logits + self._bias)
 
     def as_model(self, weights: np.ndarray, bias: np.ndarray) -> Model:
@@ -49,9 +49,9 @@ class Predictor:
         onnx = model.arrays["network"].tobytes()
         self._network = None if onnx == embedded_network() else FaceNetwork(onnx, settings.runtime)
 
-    def logits(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
+    def logits(self, image: np.ndarray, fits: Sequence[FaceFit]) -> np.ndarray:
         if self._network is None:
-            features = np.array([reading.features for reading in readings])
+            features = np.array([fit.features for fit in fits])
         else:
-            features = self._network.run([reading.crop for reading in readings])[:, FEATURES]
+            features = self._network.run([fit.crop for fit in fits])[:, FEATURES]
         return features @ self._weights + self._bias

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from fer_ros.faces.face_network import Reading
-from fer_ros.faces.placement import Placement, cut
+from fer_ros.faces.crop_box import CropBox, cut
+from fer_ros.faces.face_network import FaceFit
 from fer_ros.features.lighting import level_lighting
 
 ZOOM, DROP = 0.85, 0.04  # of the face network's crop: no hair or background
@@ -17,10 +17,10 @@ WIDTH = 0.3  # the likeness falls to 1 / e when the cosine between two keys fall
 NEW_LABEL_DOUBT = 1.0  # a label that the method lacks starts this far below its mean logit
 
 
-def pattern_of(image: np.ndarray, reading: Reading) -> np.ndarray:
+def pattern_of(image: np.ndarray, fit: FaceFit) -> np.ndarray:
     """Cut anew: the network's own crop may be too far off to compare pixel by pixel."""
-    centre, axis = reading.placement
-    crop = cut(image, Placement(centre + 1j * DROP * axis, ZOOM * axis), SIDE)
+    centre, axis = fit.crop_box
+    crop = cut(image, CropBox(centre + 1j * DROP * axis, ZOOM * axis), SIDE)
     return level_lighting(crop.astype(np.float32), LIGHTING_REACH)
 
 
@@ -45,7 +45,7 @@ def widen(logits: np.ndarray, count: int, doubt: float = NEW_LABEL_DOUBT) -> np.
 class Remembering:
     def __init__(
         self,
-        method: Callable[[np.ndarray, Sequence[Reading]], np.ndarray],
+        method: Callable[[np.ndarray, Sequence[FaceFit]], np.ndarray],
         arrays: Mapping[str, np.ndarray],
     ) -> None:
         self._method = method
@@ -54,7 +54,7 @@ class Remembering:
             for name in ("mean", "basis", "keys", "values")
         )
 
-    def logits(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
-        patterns = [pattern_of(image, reading) for reading in readings]
+    def logits(self, image: np.ndarray, fits: Sequence[FaceFit]) -> np.ndarray:
+        patterns = [pattern_of(image, fit) for fit in fits]
         correction = likeness(keys(patterns, self._mean, self._basis), self._keys) @ self._values
-        return widen(self._method(image, readings), correction.shape[1]) + correction
+        return widen(self._method(image, fits), correction.shape[1]) + correction

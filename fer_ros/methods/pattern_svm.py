@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fer_ros.faces.face_network import Reading
-from fer_ros.faces.placement import Placement, cut
+from fer_ros.faces.crop_box import CropBox, cut
+from fer_ros.faces.face_network import FaceFit
 from fer_ros.features.lighting import level_lighting
 from fer_ros.features.pattern_averaging import pattern_average
 from fer_ros.methods.model_file import Model
@@ -27,13 +27,13 @@ class Recipe(NamedTuple):
     drop: float = 0.05  # the centre's shift towards the chin
     lighting_reach: float = 0.2
 
-    def pattern(self, image: np.ndarray, placement: Placement) -> np.ndarray:
-        centre, axis = placement
-        crop = cut(image, Placement(centre + 1j * self.drop * axis, self.zoom * axis), CROP_SIDE)
+    def pattern(self, image: np.ndarray, crop_box: CropBox) -> np.ndarray:
+        centre, axis = crop_box
+        crop = cut(image, CropBox(centre + 1j * self.drop * axis, self.zoom * axis), CROP_SIDE)
         return pattern_average(crop, int(self.block), int(self.level))
 
-    def vector(self, image: np.ndarray, placement: Placement) -> np.ndarray:
-        return level_lighting(self.pattern(image, placement), self.lighting_reach)
+    def vector(self, image: np.ndarray, crop_box: CropBox) -> np.ndarray:
+        return level_lighting(self.pattern(image, crop_box), self.lighting_reach)
 
 
 def pairwise_logits(decisions: np.ndarray, count: int, sharpness: float) -> np.ndarray:
@@ -75,7 +75,7 @@ class Predictor:
         first, second = self._first, self._second
         return sums[:, second - 1, first] + sums[:, first, second] + self._intercepts
 
-    def logits(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
-        vectors = np.array([self._recipe.vector(image, reading.placement) for reading in readings])
+    def logits(self, image: np.ndarray, fits: Sequence[FaceFit]) -> np.ndarray:
+        vectors = np.array([self._recipe.vector(image, fit.crop_box) for fit in fits])
         decisions = self.decision_values(self.reduce(vectors))
         return pairwise_logits(decisions, self._count, self._sharpness)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fer_ros.faces.face_network import Reading
-from fer_ros.faces.placement import Placement, cut
+from fer_ros.faces.crop_box import CropBox, cut
+from fer_ros.faces.face_network import FaceFit
 from fer_ros.features.aam import SIMILARITY, Aam
 from fer_ros.features.adaptive_median import adaptive_median
 from fer_ros.features.glcm import texture_features
@@ -42,13 +42,13 @@ class Prepared(NamedTuple):
     landmarks: np.ndarray  # the face network's, in the crop's pixels
 
 
-def prepare(image: np.ndarray, reading: Reading, detail: int = CROP_SIDE) -> Prepared:
+def prepare(image: np.ndarray, fit: FaceFit, detail: int = CROP_SIDE) -> Prepared:
     """`detail` is the resolution of the training faces: a sharper face has another texture."""
-    centre, axis = reading.placement
-    placement = Placement(centre + 1j * DROP * axis, axis)
-    crop = cv2.resize(cut(image, placement, detail), (CROP_SIDE, CROP_SIDE))
+    centre, axis = fit.crop_box
+    crop_box = CropBox(centre + 1j * DROP * axis, axis)
+    crop = cv2.resize(cut(image, crop_box, detail), (CROP_SIDE, CROP_SIDE))
     grey = cv2.equalizeHist(adaptive_median(crop))
-    return Prepared(grey, (placement.from_image(reading.landmarks) + 0.5 + 0.5j) * CROP_SIDE)
+    return Prepared(grey, (crop_box.from_image(fit.landmarks) + 0.5 + 0.5j) * CROP_SIDE)
 
 
 def fit_regions(aams: Mapping[str, Aam], face: Prepared) -> dict[str, np.ndarray]:
@@ -90,7 +90,7 @@ class Predictor:
         )
         return hidden @ arrays["output_weights"] + arrays["output_bias"]
 
-    def logits(self, image: np.ndarray, readings: Sequence[Reading]) -> np.ndarray:
-        faces = (prepare(image, reading, self._arrays["detail"].item()) for reading in readings)
+    def logits(self, image: np.ndarray, fits: Sequence[FaceFit]) -> np.ndarray:
+        faces = (prepare(image, fit, self._arrays["detail"].item()) for fit in fits)
         rows = np.array([features(self.aams, face) for face in faces])
         return self._arrays["sharpness"] * self.decision_values(rows)

@@ -11,8 +11,8 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo
 
 from fer_ros.faces.location import Intrinsics
-from fer_ros.media.calibration import intrinsics_of, sibling_camera_info
-from fer_ros.ros.link import Link, route_to
+from fer_ros.frames.calibration import intrinsics_of, sibling_camera_info
+from fer_ros.ros.subscription import LatestSubscription, route_to
 
 REST_SECONDS = 0.3
 
@@ -41,16 +41,16 @@ class Calibration:
         named = any(re.match(r"(\w+:)?camera_info:=", argument) for argument in arguments)
         if not named and self._topic == node.resolve_topic_name("camera_info", only_expand=True):
             self._topic = sibling_camera_info(self._image_topic)
-        self._link = Link(node, self._receive, group=Resting())
+        self._subscription = LatestSubscription(node, self._receive, group=Resting())
         self._info: CameraInfo | None = None
         self.problem = ""
 
     def refresh(self) -> None:
         publishers = self._node.get_publishers_info_by_topic(self._topic)
-        self._link.follow(route_to(self._topic, CameraInfo, publishers, may_latch=True))
+        self._subscription.follow(route_to(self._topic, CameraInfo, publishers, may_latch=True))
 
     def close(self) -> None:
-        self._link.close()
+        self._subscription.close()
         self._info, self.problem = None, ""
 
     def intrinsics(self, height: int, width: int) -> Intrinsics | None:

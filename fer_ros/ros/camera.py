@@ -11,10 +11,10 @@ import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage
 
-from fer_ros.media.clock import STALL_NS, Pace, StreamClock, Tick
-from fer_ros.media.encodings import BadFrameError
-from fer_ros.media.wire import Stamped, parse_image
-from fer_ros.ros.link import Link, find_images
+from fer_ros.frames.cdr import Stamped, parse_image
+from fer_ros.frames.clock import STALL_NS, Pace, StreamClock, Tick
+from fer_ros.frames.encodings import BadFrameError
+from fer_ros.ros.subscription import LatestSubscription, find_images
 from fer_ros.settings import NodeSettings
 
 REFRESH_NS = 3 * 10**8  # the longest time between two refreshes of a node that is not busy
@@ -31,7 +31,7 @@ class Camera:
     ) -> None:
         self._node, self._deliver = node, deliver
         self.settings = settings
-        self.link = Link(node, self._receive, raw=True)
+        self.subscription = LatestSubscription(node, self._receive, raw=True)
         self.publishers = 0
         self.counts: Counter[str] = Counter()
         self.refusal = ""  # the cause of the latest
@@ -50,10 +50,10 @@ class Camera:
         self._deaf_ns += max(0, now_ns - max(self._refreshed_ns, self._heard_ns) - REFRESH_NS)
         self._refreshed_ns = now_ns
         route, self.publishers = find_images(self._node, self.settings.image_transport)
-        self.link.follow(route)
+        self.subscription.follow(route)
 
     def close(self) -> None:
-        self.link.close()
+        self.subscription.close()
         self._forget()
 
     def is_alive(self) -> bool:
@@ -95,7 +95,7 @@ class Camera:
 
     def _take(self, message: bytes, arrival_ns: int) -> str:
         """What became of the frame."""
-        route = self.link.route
+        route = self.subscription.route
         stamped = parse_image(message, route is not None and route.kind is CompressedImage)
         tick = self._clock.tick(stamped.stamp_ns, arrival_ns, stamped.frame.data)
         # A simulation that goes on after a pause looks like a stalled link, but is fresh.

@@ -10,7 +10,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from fer_ros.ros.camera import Camera
-from fer_ros.ros.link import advertise, image_topics
+from fer_ros.ros.subscription import advertise, image_topics
 
 PLAUSIBLE_LATENCY_NS = 60 * 10**9  # beyond it, the stamps are of another clock
 LOSSY_SHARE = 0.2
@@ -39,8 +39,8 @@ class Diagnostics:
     def publish(self, state: dict[str, object], calibration_problem: str) -> None:
         """Report on the time since the last call, with the node's `state` as further values."""
         camera, now = self._camera, time.monotonic()
-        route, seconds = camera.link.route, now - self._published
-        totals = camera.counts + Counter(missed=camera.link.missed)
+        route, seconds = camera.subscription.route, now - self._published
+        totals = camera.counts + Counter(missed=camera.subscription.missed)
         recent = totals - self._before
         level, summary = self._judge(recent, calibration_problem)
         if level != DiagnosticStatus.OK and now - self._started > QUIET_START_SECONDS:
@@ -73,7 +73,7 @@ class Diagnostics:
         self._processing_ns, self._latency_ns = [], []
 
     def _judge(self, recent: Counter[str], calibration_problem: str) -> tuple[bytes, str]:
-        camera, route = self._camera, self._camera.link.route
+        camera, route = self._camera, self._camera.subscription.route
         if route is None:
             return DiagnosticStatus.OK, "inactive"
         if not camera.is_alive():
@@ -95,7 +95,7 @@ class Diagnostics:
         if recent["stale"]:
             return "the frames that come are repeated or old"
         if camera.publishers:
-            lossy = camera.link.route is not None and not camera.link.route.reliable
+            lossy = camera.subscription.route is not None and not camera.subscription.route.reliable
             return "it has a publisher, but nothing arrives" + (
                 f"; {PROFILE_HINT}" if lossy else ""
             )

@@ -68,7 +68,7 @@ def fer_source() -> None:
 
 def fer_behaviour() -> None:
     with _program("fer_behaviour") as stop:
-        from fer_ros.behaviours.node import BehaviourNode
+        from fer_ros.ros.behaviour_node import BehaviourNode
         from fer_ros.ros.running import spin
 
         node = BehaviourNode(sys.argv)

@@ -13,9 +13,9 @@ from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
 from fer_ros.faces.network import resolve_runtime
+from fer_ros.frames.cdr import Frame, Stamped
+from fer_ros.frames.clock import Tick
 from fer_ros.labels import NO_CAMERA
-from fer_ros.media.clock import Tick
-from fer_ros.media.wire import Frame, Stamped
 from fer_ros.observation import Observation
 from fer_ros.recognizer import Recognizer
 from fer_ros.ros.calibration import Calibration

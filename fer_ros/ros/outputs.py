@@ -13,13 +13,13 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
 
+from fer_ros.display.drawing import annotate
 from fer_ros.faces.location import Intrinsics
-from fer_ros.media.drawing import annotate
-from fer_ros.media.messages import Messages
-from fer_ros.media.wire import Frame
+from fer_ros.frames.cdr import Frame
+from fer_ros.messages.builder import Messages
 from fer_ros.observation import Observation
 from fer_ros.ros.images import image_message
-from fer_ros.ros.link import advertise
+from fer_ros.ros.subscription import advertise
 
 EVENT_DEPTH = 1000
 

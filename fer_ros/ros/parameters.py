@@ -18,7 +18,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from fer_ros.settings import Options
-from fer_ros.settings_file import applies_to, sections, strangers
+from fer_ros.settings_file import applies_to, sections, unknown_parameters
 
 Table = TypeVar("Table", bound=Options)
 
@@ -40,7 +40,7 @@ class Parameters(Generic[Table]):
         self._names = [entry.name for entry in fields(table)]
         # rclpy has no public way to see the overrides that nothing declared.
         given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
-        for warning in [*strangers(given, self._names), *self._unused_files(arguments)]:
+        for warning in [*unknown_parameters(given, self._names), *self._unused_files(arguments)]:
             node.get_logger().warning(warning)
         # ROS reads `[]` as a parameter without a value.
         self.values = table(**{n: given[n] for n in self._names if given.get(n) is not None})

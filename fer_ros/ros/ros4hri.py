@@ -21,14 +21,14 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
+from fer_ros.faces.crop_box import CropBox, warp
 from fer_ros.faces.location import Intrinsics, locate
-from fer_ros.faces.placement import Placement, warp
 from fer_ros.faces.shape import align
+from fer_ros.frames.cdr import Frame
 from fer_ros.labels import LEFT
-from fer_ros.media.wire import Frame
 from fer_ros.observation import Face, Observation
 from fer_ros.ros.images import image_message
-from fer_ros.ros.link import advertise
+from fer_ros.ros.subscription import advertise
 
 CROP_SIDE = 128
 ALIGNED_MARGIN = 1.2
@@ -122,7 +122,7 @@ class FaceView:
     def cropped(self) -> Image:
         x, y, width, height = self._face.box
         side = max(width, height, 1.0)
-        crop = self._warp(Placement(complex(x + width / 2, y + height / 2), side))
+        crop = self._warp(CropBox(complex(x + width / 2, y + height / 2), side))
         across, down = (round(CROP_SIDE * (1 - extent / side) / 2) for extent in (width, height))
         padded = np.zeros_like(crop)
         inside = np.s_[down : CROP_SIDE - down, across : CROP_SIDE - across]
@@ -131,7 +131,7 @@ class FaceView:
 
     def aligned(self) -> Image:
         centre, axis = align(self._face.landmarks @ [1, 1j])
-        return image_message(self._header, self._warp(Placement(centre, ALIGNED_MARGIN * axis)))
+        return image_message(self._header, self._warp(CropBox(centre, ALIGNED_MARGIN * axis)))
 
     def landmarks(self) -> FacialLandmarks:
         points = self._face.landmarks
@@ -161,8 +161,8 @@ class FaceView:
             confidence=confidence,
         )
 
-    def _warp(self, placement: Placement) -> np.ndarray:
-        return warp(self._colours(), placement, CROP_SIDE, cv2.BORDER_CONSTANT)
+    def _warp(self, crop_box: CropBox) -> np.ndarray:
+        return warp(self._colours(), crop_box, CROP_SIDE, cv2.BORDER_CONSTANT)
 
 
 def _transform(header: Header, name: str, face: Face, camera: Intrinsics) -> TransformStamped:

@@ -13,9 +13,10 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
-from fer_ros.media.calibration import sibling_camera_info
-from fer_ros.media.recording import Shot
-from fer_ros.media.sources import open_source, paced
+from fer_ros.demo.sources import open_source
+from fer_ros.frames.calibration import sibling_camera_info
+from fer_ros.recordings.recording import Shot
+from fer_ros.recordings.sources import paced
 from fer_ros.ros.images import image_message
 from fer_ros.ros.parameters import Parameters
 from fer_ros.settings import Options, option
@@ -63,11 +64,11 @@ class SourceNode(Node):
             self.get_logger().warning(remark)
 
     def _publish(self, shot: Shot) -> None:
-        if shot.wire is None:
+        if shot.cdr is None:
             header = Header(stamp=self.get_clock().now().to_msg(), frame_id=self._settings.frame_id)
             self._images.publish(image_message(header, shot.stamped.frame.bgr()))
             return
-        image, info = shot.wire
+        image, info = shot.cdr
         if info:
             self._infos.publish(info)
         self._images.publish(image)

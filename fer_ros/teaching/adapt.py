@@ -18,15 +18,15 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from fer_ros.faces.crop_box import CropBox
 from fer_ros.faces.face_network import FaceNetwork
 from fer_ros.faces.network import WEIGHTS, embedded
-from fer_ros.faces.placement import Placement
-from fer_ros.learning.examples import View
 from fer_ros.methods import cnn, from_model, memory, model_file, model_path
 from fer_ros.methods.model_file import Model
 from fer_ros.settings import Settings
-from fer_ros.teaching.clay import CANVAS
-from fer_ros.teaching.posing import RECIPES, pose
+from fer_ros.teaching.face_warp import CANVAS
+from fer_ros.teaching.synthetic_expressions import RECIPES, synthesise
+from fer_ros.training.examples import View
 
 # These were chosen on CK+'s even-numbered subjects and FER+'s validation part.
 LAYER_VARIANCE = 150.0
@@ -52,11 +52,13 @@ def starting_model(settings: Settings) -> Model:
 def adapt(start: Model, taught: Mapping[str, Sequence[View]], settings: Settings) -> Model:
     """`taught` holds each label's views, and `neutral` is among them."""
     labels = (*start.labels, *(label for label in taught if label not in start.labels))
-    lessons = [
-        *_lessons(taught, labels, FaceNetwork(embedded("face", settings.runtime), settings.runtime))
+    labelled = [
+        *_labelled_views(
+            taught, labels, FaceNetwork(embedded("face", settings.runtime), settings.runtime)
+        )
     ]
-    counts, readings = Counter(label for label, _ in lessons), [v.reading for _, v in lessons]
-    targets = np.array([labels.index(label) for label, _ in lessons])
+    counts, fits = Counter(label for label, _ in labelled), [v.fit for _, v in labelled]
+    targets = np.array([labels.index(label) for label, _ in labelled])
 
     with np.load(STRANGERS) as file:
         strangers = dict(file)
@@ -66,18 +68,18 @@ def adapt(start: Model, taught: Mapping[str, Sequence[View]], settings: Settings
     )
     arrays = _with_room(start, len(labels), strangers, has_layer)
     predictor = from_model(Model(start.method, labels, arrays), settings).predictor
-    logits = np.vstack([predictor.logits(image, [reading]) for _, (image, reading) in lessons])
+    logits = np.vstack([predictor.logits(image, [fit]) for _, (image, fit) in labelled])
 
-    patterns = [memory.pattern_of(*view) for _, view in lessons]
+    patterns = [memory.pattern_of(*view) for _, view in labelled]
     keys = memory.keys(patterns, arrays["memory_mean"], arrays["memory_basis"].astype(np.float32))
     whitening = strangers["whitening"].astype(float) * has_layer
-    white = (np.array([r.features for r in readings]) - strangers["feature_mean"]) @ whitening
+    white = (np.array([r.features for r in fits]) - strangers["feature_mean"]) @ whitening
     variance = MEMORY_VARIANCE[has_layer]
     kernel = variance * memory.likeness(keys, keys) + LAYER_VARIANCE * white @ white.T
     # A pose that the model does not read is no evidence, and would crowd the resting face.
     weights = [
         (1 if label in taught else POSED_WEIGHT * (said == target)) / counts[label]
-        for (label, _), said, target in zip(lessons, logits.argmax(1), targets, strict=True)
+        for (label, _), said, target in zip(labelled, logits.argmax(1), targets, strict=True)
     ]
     soft = (1 - DOUBT) * np.eye(len(labels))[targets] + DOUBT / len(labels)
     shares = _solve(kernel, logits, soft, np.array(weights))
@@ -112,7 +114,7 @@ def _with_room(
     return arrays
 
 
-def _lessons(
+def _labelled_views(
     taught: Mapping[str, Sequence[View]], labels: Sequence[str], network: FaceNetwork
 ) -> Iterator[tuple[str, View]]:
     """The person's views and their mirrors, and the untaught expressions, posed on their face.
@@ -121,29 +123,27 @@ def _lessons(
     """
     random = Random(0)
 
-    def read(image: np.ndarray, placement: Placement) -> View:
-        return View(image, network.read(image, [placement])[0])
+    def read(image: np.ndarray, crop_box: CropBox) -> View:
+        return View(image, network.read(image, [crop_box])[0])
 
     for label, views in taught.items():
         for view in views:
             for number in range(max(2, math.ceil(MIN_VIEWS / len(views)))):
-                image, reading = view.mirrored() if number % 2 else view
-                centre, axis = reading.placement
+                image, fit = view.mirrored() if number % 2 else view
+                centre, axis = fit.crop_box
                 jitter = JITTER if number > 1 else 0.0
                 shift, turn = (
                     complex(random.gauss(0, jitter), random.gauss(0, jitter)) for _ in range(2)
                 )
                 yield (
                     label,
-                    read(image, Placement(centre + shift * axis, axis * cmath.exp(2 * turn))),
+                    read(image, CropBox(centre + shift * axis, axis * cmath.exp(2 * turn))),
                 )
     for label in labels:
         if label in RECIPES and label not in taught:
-            for image, reading in islice(cycle(taught["neutral"]), POSED_VIEWS):
+            for image, fit in islice(cycle(taught["neutral"]), POSED_VIEWS):
                 strength = random.uniform(*POSED_STRENGTH)
-                posed = pose(image, reading.placement, reading.landmarks, label, strength, random)[
-                    0
-                ]
+                posed = synthesise(image, fit.crop_box, fit.landmarks, label, strength, random)[0]
                 yield label, read(posed, CANVAS)
 
 

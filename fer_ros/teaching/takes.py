@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fer_ros.faces.face_network import Reading
+from fer_ros.faces.face_network import FaceFit
 from fer_ros.faces.quality import find_flaw, is_covered
 from fer_ros.faces.shape import head_pose
-from fer_ros.learning.examples import View, checksum_of, view_of
 from fer_ros.methods.memory import pattern_of
 from fer_ros.settings import Settings
+from fer_ros.training.examples import View, checksum_of, view_of
 
 MAX_VIEWS = 120  # a longer take is thinned out, evenly
 RIVAL = 0.75  # with a second face this large, there is no knowing who is meant
@@ -29,7 +29,7 @@ class Take:
     checksums: list[int] = field(default_factory=list)  # of the frames that it kept
     gap_seconds: float = 0.1  # between the frames that it looks at
 
-    def offer(self, image: np.ndarray, faces: Sequence[Reading], settings: Settings) -> None:
+    def offer(self, image: np.ndarray, faces: Sequence[FaceFit], settings: Settings) -> None:
         """`faces` are the frame's, the largest first."""
         if flaw := _flaw(image, faces, settings):
             self.passed_over[flaw] += 1
@@ -45,21 +45,21 @@ class Take:
         return f"no good frame ({', '.join(causes)})" if causes else "no frame came"
 
 
-def _flaw(image: np.ndarray, faces: Sequence[Reading], settings: Settings) -> str:
+def _flaw(image: np.ndarray, faces: Sequence[FaceFit], settings: Settings) -> str:
     if not faces:
         return "no face"
-    if len(faces) > 1 and faces[1].placement.size > RIVAL * faces[0].placement.size:
+    if len(faces) > 1 and faces[1].crop_box.size > RIVAL * faces[0].crop_box.size:
         return "two faces of about one size"
     pose, size = head_pose(faces[0].landmarks)
     covered = is_covered(image, faces[0])
     return find_flaw(faces[0].crop, size, pose, covered, settings).replace("_", " ")
 
 
-def lessons(takes: Sequence[Take]) -> dict[str, list[View]]:
+def labelled_views(takes: Sequence[Take]) -> dict[str, list[View]]:
     """For each label, the most varied of its takes' typical views."""
     typical: dict[str, list[View]] = {}
     for take in takes:
-        features = np.array([view.reading.features for view in take.views])
+        features = np.array([view.fit.features for view in take.views])
         distances = np.linalg.norm(features - np.median(features, axis=0), axis=1)
         nearest = np.argsort(distances)[: max(3, round(TYPICAL_SHARE * len(distances)))]
         typical.setdefault(take.label, []).extend(take.views[index] for index in nearest)

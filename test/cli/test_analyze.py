@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scenes import SECOND, SMILING, in_turn, small_film, write_bag
 
-from fer_ros.media.video import VideoWriter, read_video
+from fer_ros.recordings.video import VideoWriter, read_video
 
 pytest.importorskip("rosbags")
 FILM = small_film()

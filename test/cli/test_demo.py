@@ -5,7 +5,7 @@ import sys
 import cv2
 import pytest
 
-from fer_ros.media.video import read_video
+from fer_ros.recordings.video import read_video
 
 
 def demo(folder, *arguments):

@@ -13,8 +13,8 @@ from PIL import Image
 from scenes import EMPTY, SECOND, SMILING, small_film, write_bag, write_video
 
 from fer_ros import Recognizer
-from fer_ros.media.encodings import RawFrame
-from fer_ros.media.video import read_video
+from fer_ros.frames.encodings import RawFrame
+from fer_ros.recordings.video import read_video
 
 pytest.importorskip("rosbags")
 FILM = small_film()
@@ -68,7 +68,7 @@ def test_a_sound_mcap_file_is_read_whole_and_without_a_warning(analyse, oddity):
 
 
 def test_of_one_camera_in_several_transports_the_raw_one_is_taken(analyse):
-    from fer_ros.media.sources import open_recording
+    from fer_ros.recordings.sources import open_recording
 
     topics = [f"/camera/image_raw{end}" for end in ("/zstd", "/compressed", "", "/compressedDepth")]
     assert open_recording(write_bag(Path("all"), FILM, topics)).topic == "/camera/image_raw"

@@ -6,7 +6,7 @@ import pytest
 from scenes import EMPTY, SECOND, SMILING, STERN, play, posed, write_bag, write_video
 
 from fer_ros import Recognizer, Settings
-from fer_ros.media.scene import Figure, compose
+from fer_ros.demo.scene import Figure, compose
 from fer_ros.settings import METHODS
 
 POSES = {
@@ -16,7 +16,7 @@ POSES = {
 }
 
 
-def sitting(labels, seconds=2):
+def session(labels, seconds=2):
     """At 10 Hz, with a head that drifts."""
     pictures = [POSES[label] for label in labels for _ in range(10 * seconds)]
     return [(n * SECOND // 10, np.roll(p, n % 9, 1)) for n, p in enumerate(pictures)]
@@ -28,7 +28,7 @@ def word_for(model, picture):
 
 @pytest.fixture(scope="module")
 def video(tmp_path_factory):
-    return write_video(tmp_path_factory.mktemp("sitting") / "v.avi", sitting([*POSES] * 2))
+    return write_video(tmp_path_factory.mktemp("session") / "v.avi", session([*POSES] * 2))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -45,7 +45,7 @@ def test_a_video_that_followed_the_prompts(fer, video, tmp_path, method):
 
 def test_a_passive_bag_teaches_the_resting_face(fer, tmp_path):
     pytest.importorskip("rosbags")
-    bag, model = write_bag(tmp_path / "bag", sitting(["sad"])), tmp_path / "me.fer"
+    bag, model = write_bag(tmp_path / "bag", session(["sad"])), tmp_path / "me.fer"
     done = fer("teach", "--source", bag, "--labels", "neutral", "--output", model)
     assert "second half" in done.out
     assert (word_for("", POSES["sad"]), word_for(model, POSES["sad"])) == ("sad", "neutral")
@@ -65,7 +65,7 @@ def test_intervals_from_a_file_and_pictures_that_teach_again(fer, video, tmp_pat
 
 
 def test_labels_that_look_alike_are_reported_as_confused(fer, tmp_path):
-    video = write_video(tmp_path / "v.avi", sitting(["neutral"] * 4))
+    video = write_video(tmp_path / "v.avi", session(["neutral"] * 4))
     labels = "--labels", "neutral", "angry", "--seconds", 2
     out = fer("teach", "--source", video, "--output", tmp_path / "m.fer", *labels).out
     assert "It takes angry for neutral" in out or "It takes neutral for angry" in out
@@ -104,7 +104,7 @@ def test_photos_under_the_wrong_labels_write_nothing_unless_forced(fer, tmp_path
 
 
 def test_a_recording_that_scores_worse_held_out_writes_nothing(fer, tmp_path):
-    video = write_video(tmp_path / "v.avi", sitting(["sad", "neutral", "neutral", "sad"]))
+    video = write_video(tmp_path / "v.avi", session(["sad", "neutral", "neutral", "sad"]))
     labels = "--labels", "neutral", "sad", "--seconds", 2
     done = fer("teach", "--source", video, "--output", tmp_path / "m.fer", *labels)
     assert (done.code, "gets 0.0% of the held-out frames" in done.err) == (2, True)
@@ -116,7 +116,7 @@ def test_scoring_a_model_on_the_recording_that_taught_it_is_pointed_out(fer, vid
     fer("teach", "--source", video, "--output", model, "--labels", *POSES, "--seconds", 2)
     labels.write_text("0,1.9,neutral\n")
     other = write_video(
-        tmp_path / "v.avi", [(s, 255 - (255 - p) // 2) for s, p in sitting(["neutral"])]
+        tmp_path / "v.avi", [(s, 255 - (255 - p) // 2) for s, p in session(["neutral"])]
     )
     for recording, taught in (video, True), (other, False):
         done = fer("evaluate", recording, "--labels", labels, "--model", model)

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from fer_ros.evaluation.intervals import Interval
 from fer_ros.evaluation.metrics import Confusion, accuracy_interval
-from fer_ros.evaluation.study import Entry, tabulate
-from fer_ros.evaluation.timeline import Tally, runs_of
-from fer_ros.learning.lesson import split
+from fer_ros.evaluation.recordings.intervals import Interval
+from fer_ros.evaluation.recordings.study import Entry, tabulate
+from fer_ros.evaluation.recordings.timeline import Tally, runs_of
+from fer_ros.training.training_set import split
 
 TRUTH = [Interval(0, 10, "neutral"), Interval(10, 20, "happy"), Interval(30, 40, "sad")]
 CHANGES = [

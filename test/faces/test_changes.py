@@ -4,8 +4,8 @@ import pytest
 from scenes import EMPTY, STERN, play
 
 from fer_ros import Recognizer
+from fer_ros.demo.scene import Figure, compose
 from fer_ros.faces.changes import FULL_SECONDS, Changes
-from fer_ros.media.scene import Figure, compose
 
 ROOM = cv2.resize(cv2.cvtColor(STERN, cv2.COLOR_BGR2GRAY), (320, 240))
 

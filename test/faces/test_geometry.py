@@ -7,23 +7,23 @@ from scenes import SMILING
 from scipy.spatial.transform import Rotation
 
 from fer_ros import Recognizer
+from fer_ros.demo.scene import Figure, compose
+from fer_ros.faces.crop_box import CropBox, cut
 from fer_ros.faces.location import Intrinsics, locate
-from fer_ros.faces.placement import Placement, cut
 from fer_ros.faces.shape import MEAN_FACE, MEAN_FACE_3D, align, head_pose
-from fer_ros.media.scene import Figure, compose
 from fer_ros.observation import Pose
 
 
 def test_a_crop_is_the_mean_of_its_blocks_and_padded_beyond_the_edge():
     image = np.random.default_rng(0).integers(256, size=(20, 20), dtype=np.uint8)
     means = image[2:14, 4:16].reshape(4, 3, 4, 3).mean((1, 3))
-    assert cut(image, Placement(10 + 8j, 12), 4) == pytest.approx(means, abs=0.5)
-    assert (cut(image, Placement(-50 - 50j, 12), 4) == image[0, 0]).all()
+    assert cut(image, CropBox(10 + 8j, 12), 4) == pytest.approx(means, abs=0.5)
+    assert (cut(image, CropBox(-50 - 50j, 12), 4) == image[0, 0]).all()
 
 
 def test_alignment_recovers_a_placement():
-    placement = Placement(100 + 50j, 60 + 25j)
-    assert align(placement.to_image(MEAN_FACE)) == pytest.approx(placement)
+    crop_box = CropBox(100 + 50j, 60 + 25j)
+    assert align(crop_box.to_image(MEAN_FACE)) == pytest.approx(crop_box)
 
 
 @pytest.mark.parametrize("pose", [(30, 0, 0), (0, 20, 0), (0, 0, -25), (-35, -15, 10)])

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from fer_ros import Recognizer
+from fer_ros.demo.scene import Figure, compose
 from fer_ros.faces.location import locate
-from fer_ros.media.calibration import intrinsics_of
-from fer_ros.media.scene import Figure, compose
+from fer_ros.frames.calibration import intrinsics_of
 
 K = np.array([[450.0, 0, 320], [0, 450, 240], [0, 0, 1]])
 P = np.array([[340.0, 0, 320], [0, 340, 240], [0, 0, 1]])

@@ -3,7 +3,7 @@ import pytest
 from scenes import EMPTY, SMILING, centre, play
 
 from fer_ros import Recognizer
-from fer_ros.media.scene import Figure
+from fer_ros.demo.scene import Figure
 
 RATES = pytest.mark.parametrize("rate", [10, 30, 60])
 

@@ -4,7 +4,7 @@ import pytest
 
 from fer_ros.faces.shape import MEAN_FACE
 from fer_ros.features.aam import SIMILARITY
-from fer_ros.learning.aam import build_aam, procrustes
+from fer_ros.training.aam import build_aam, procrustes
 
 MOUTH = 150 * (MEAN_FACE[48:60] - MEAN_FACE[48:60].mean())
 MODES = np.array([2j * np.sign(MOUTH.imag), 0.006j * (MOUTH.real**2 - 200)])  # opening, smile

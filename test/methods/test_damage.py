@@ -24,7 +24,7 @@ def answers(path, content, view):
         classifier = load_classifier(Settings(model=path))
     except ValueError as error:
         return str(error)
-    return classifier.probabilities(view.image, [view.reading])
+    return classifier.probabilities(view.image, [view.fit])
 
 
 def test_flipped_cut_and_added_bytes(model, tmp_path):

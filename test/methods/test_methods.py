@@ -9,15 +9,15 @@ import pytest
 from scenes import SMILING, play, view_in, write_dataset
 from sklearn.svm import SVC
 
-from fer_ros import Recognizer, Settings, learning
+from fer_ros import Recognizer, Settings, training
+from fer_ros.datasets import open_dataset
 from fer_ros.faces.network import WEIGHTS
-from fer_ros.learning.examples import gather
-from fer_ros.learning.shape_texture import shifted, train_network
-from fer_ros.media.datasets import open_dataset
 from fer_ros.methods import from_model, load_classifier, model_file
 from fer_ros.methods.pattern_svm import Recipe
 from fer_ros.methods.shape_texture import features, prepare
 from fer_ros.settings import METHODS, TrainingSettings
+from fer_ros.training.examples import gather
+from fer_ros.training.shape_texture import shifted, train_network
 
 
 @pytest.fixture(scope="module")
@@ -50,10 +50,10 @@ def test_the_embedded_files_are_small(method):
 @pytest.mark.parametrize("components", [0, 20])
 def test_the_svms_decision_values_equal_scikit_learns(examples, left_out, components):
     examples = [e for e in examples if e.item.label != left_out]
-    model = learning.fit("pattern_svm", examples, TrainingSettings(3, 2, components))
+    model = training.fit("pattern_svm", examples, TrainingSettings(3, 2, components))
     predictor = from_model(model, Settings()).predictor
     views, targets = both_ways(examples, model.labels)
-    points = predictor.reduce(np.array([Recipe(3, 2).vector(i, r.placement) for i, r in views]))
+    points = predictor.reduce(np.array([Recipe(3, 2).vector(i, r.crop_box) for i, r in views]))
     svm = SVC(
         C=model.notes["C"],
         gamma=model.notes["gamma"],
@@ -68,7 +68,7 @@ def test_the_svms_decision_values_equal_scikit_learns(examples, left_out, compon
 @pytest.mark.parametrize("left_out", ["", "gaping"])
 def test_the_networks_outputs_equal_scikit_learns_on_24_features(examples, left_out):
     examples = [e for e in examples if e.item.label != left_out]
-    model = learning.fit("shape_texture", examples, TrainingSettings())
+    model = training.fit("shape_texture", examples, TrainingSettings())
     predictor = from_model(model, Settings()).predictor
     views, targets = both_ways(examples, model.labels)
     views, targets = [*views, *shifted(views)], np.tile(targets, 3)
@@ -87,9 +87,9 @@ def test_a_cnn_file_runs_the_network_that_it_carries(gloomy_model):
     # A further doc_string field makes it another file with the same weights.
     other = np.r_[model.arrays["network"], np.frombuffer(b"\x32\x01x", np.uint8)]
     carried = from_model(replace(model, arrays={**model.arrays, "network": other}), Settings())
-    image, reading = view_in(SMILING, Settings(runtime="opencv"))
-    of_newer_weights = reading._replace(outputs=np.zeros_like(reading.outputs))
-    expected = from_model(model, Settings()).probabilities(image, [reading])
+    image, fit = view_in(SMILING, Settings(runtime="opencv"))
+    of_newer_weights = fit._replace(outputs=np.zeros_like(fit.outputs))
+    expected = from_model(model, Settings()).probabilities(image, [fit])
     np.testing.assert_allclose(
         carried.probabilities(image, [of_newer_weights]), expected, atol=1e-4
     )
@@ -110,10 +110,10 @@ def test_files_of_released_formats_keep_their_accuracy_within_three_points(path,
 
 
 def test_a_lower_prior_balance_favours_neutral_and_happy_over_every_rare_label():
-    image, reading = view_in(SMILING)
+    image, fit = view_in(SMILING)
     logs = np.log(
         [
-            load_classifier(Settings(prior_balance=balance)).probabilities(image, [reading])[0]
+            load_classifier(Settings(prior_balance=balance)).probabilities(image, [fit])[0]
             for balance in np.linspace(0, 1, 21)
         ]
     )

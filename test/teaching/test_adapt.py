@@ -8,19 +8,19 @@ from fer_ros import Settings
 from fer_ros.methods import from_model, load_classifier
 from fer_ros.settings import METHODS
 from fer_ros.teaching.adapt import adapt, starting_model
-from fer_ros.teaching.takes import MAX_VIEWS, Take, lessons
+from fer_ros.teaching.takes import MAX_VIEWS, Take, labelled_views
 
 
 def said(model, picture):
-    classifier, (image, reading) = from_model(model, Settings()), view_in(picture)
-    return classifier.labels[classifier.probabilities(image, [reading]).argmax()]
+    classifier, (image, fit) = from_model(model, Settings()), view_in(picture)
+    return classifier.labels[classifier.probabilities(image, [fit]).argmax()]
 
 
 def test_teaching_starts_from_the_embedded_cnn():
     settings = Settings(runtime="opencv", prior_balance=0.7)
-    image, reading = view_in(STERN, settings)
-    theirs = load_classifier(settings).probabilities(image, [reading])
-    ours = from_model(starting_model(settings), settings).probabilities(image, [reading])
+    image, fit = view_in(STERN, settings)
+    theirs = load_classifier(settings).probabilities(image, [fit])
+    ours = from_model(starting_model(settings), settings).probabilities(image, [fit])
     np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
@@ -50,12 +50,12 @@ def test_a_passing_smile_is_not_learned_as_the_resting_face():
     resting, smile = view_in(STERN), view_in(SMILING)
     views = [resting] * 16 + [smile] * 4
     Random(0).shuffle(views)
-    assert all(view is resting for view in lessons([Take("neutral", views)])["neutral"])
+    assert all(view is resting for view in labelled_views([Take("neutral", views)])["neutral"])
 
 
 def test_a_long_take_is_thinned_out():
-    take, (image, reading) = Take("neutral"), view_in(STERN)
+    take, (image, fit) = Take("neutral"), view_in(STERN)
     for _ in range(3 * MAX_VIEWS):
-        take.offer(image, [reading], Settings())
+        take.offer(image, [fit], Settings())
     assert MAX_VIEWS // 2 <= len(take.views) <= MAX_VIEWS
     assert take.gap_seconds > 1

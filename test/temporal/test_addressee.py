@@ -2,7 +2,7 @@ import numpy as np
 from scenes import PAIR, SMILING, centre, in_turn, play
 
 from fer_ros import Recognizer, Settings
-from fer_ros.media.scene import Figure
+from fer_ros.demo.scene import Figure
 
 
 def addressees(seen):

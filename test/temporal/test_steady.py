@@ -4,8 +4,8 @@ import pytest
 from scenes import SMILING, in_turn, play
 
 from fer_ros import Recognizer, Settings
+from fer_ros.demo.scene import Figure, compose
 from fer_ros.labels import LABELS
-from fer_ros.media.scene import Figure, compose
 from fer_ros.temporal.steady import SteadyLabel
 
 RATES = pytest.mark.parametrize("rate", [10, 30, 60])

@@ -1,1 +1,0 @@
-"""Runs recordings through the recognizer, and writes what the node would have said."""

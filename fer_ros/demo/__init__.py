@@ -1,0 +1,1 @@
+"""The demo's scene, its bag and its player."""

@@ -1,0 +1,1 @@
+"""Scores what was said about recordings against labelled stretches of time."""

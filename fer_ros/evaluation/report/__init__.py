@@ -1,0 +1,1 @@
+"""An evaluation as plain data, as text for a terminal and as a page."""

@@ -1,0 +1,1 @@
+"""A camera's message to pixels, and to a time that can be trusted."""

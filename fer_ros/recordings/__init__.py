@@ -1,0 +1,1 @@
+"""Bags, videos and photos: reading them, replaying them through the recognizer, writing results."""

@@ -1,0 +1,1 @@
+"""CSV files, and the times in them, as people save and type them."""
