@@ -33,6 +33,8 @@
     hold_seconds: 0.4
     # How long someone unseen keeps their id.
     visit_seconds: 4.0
+    # The same, for someone whom the camera has turned away from.
+    out_of_view_seconds: 10.0
     # How long someone must face the camera to become the addressee.
     addressee_seconds: 0.3
     # Configure and activate without a lifecycle manager.

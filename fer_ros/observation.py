@@ -79,3 +79,4 @@ class Observation:
     addressee: Face | None
     expression: str  # the addressee's steady label, or UNKNOWN, NOBODY or NO_CAMERA
     reason: str = ""  # why the expression is UNKNOWN
+    addressee_id: int | None = None  # also while the addressee is hidden

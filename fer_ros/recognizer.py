@@ -70,7 +70,15 @@ class Recognizer:
         faces = [self._judge(number, sighting) for number, sighting in enumerate(sightings, 1)]
         if not faces:
             return _unless_dark(Observation(0, [], [], None, NOBODY), image)
-        return Observation(0, faces, [], faces[0], faces[0].expression, faces[0].reason)
+        first = faces[0]
+        return Observation(0, faces, [], first, first.expression, first.reason, first.id)
+
+    def hold_addressee(self, face_id: int | None) -> bool:
+        """Keep this face the addressee, wherever it looks, until its visit ends; None lets go.
+
+        False, and nothing changes, if no visit has that id.
+        """
+        return self._visits.hold(face_id)
 
     def rewind(self) -> None:
         """The next frame begins a new stream, and its events say who has left."""

@@ -58,6 +58,9 @@ class Settings(Options):
     onset_seconds: float = option(0.18, "How long a clear expression must last.", (0.0, 10.0))
     hold_seconds: float = option(0.4, "Shortest time that a label stays.", (0.0, 60.0))
     visit_seconds: float = option(4.0, "How long someone unseen keeps their id.", (0.0, 600.0))
+    out_of_view_seconds: float = option(
+        10.0, "The same, for someone whom the camera has turned away from.", (0.0, 600.0)
+    )
     addressee_seconds: float = option(
         0.3, "How long someone must face the camera to become the addressee.", (0.0, 60.0)
     )

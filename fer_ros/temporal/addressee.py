@@ -16,6 +16,7 @@ HANDOVER_SECONDS = 0.2  # nobody is the addressee for this long between two peop
 class Addressee:
     def __init__(self) -> None:
         self.id: int | None = None
+        self.held_id: int | None = None  # whom the robot has asked for, until their visit ends
         self._attention: dict[int, float] = {}  # seconds that each face has been attentive
         self._size = 0.0
         self._absent_seconds = 0.0
@@ -36,6 +37,13 @@ class Addressee:
             face for face in faces if self._attention.get(face.id, -1) >= settings.addressee_seconds
         ]
         nearest = max(attentive, key=lambda face: face.size, default=None)
+        if self.held_id not in speeds:
+            self.held_id = None
+        if self.held_id is not None:
+            sizes = [face.size for face in faces if face.id == self.held_id]
+            self.id, self._absent_seconds = self.held_id, 0.0
+            self._size = sizes[0] if sizes else self._size
+            return
         if self.id is None:
             self._handover_seconds -= elapsed
             if nearest and self._handover_seconds <= 0:

@@ -57,7 +57,7 @@ class Visits:
         chosen = self._addressee.id
         faces.sort(key=lambda face: (face.id != chosen, -face.size))
         addressee = faces[0] if chosen in sightings else None
-        return Observation(stamp_ns, faces, events, addressee, *self._word())
+        return Observation(stamp_ns, faces, events, addressee, *self._word(), chosen)
 
     def _see(
         self, face_id: int, sighting: Sighting, elapsed: float, settings: Settings
@@ -94,6 +94,13 @@ class Visits:
         if unseen is None or unseen > HIDDEN_SECONDS:
             return NOBODY, ""
         return UNKNOWN, HIDDEN if unseen or self._addressee.id is not None else NO_ADDRESSEE
+
+    def hold(self, face_id: int | None) -> bool:
+        """See `Recognizer.hold_addressee`."""
+        if face_id is not None and face_id not in self._visits:
+            return False
+        self._addressee.held_id = face_id
+        return True
 
     def end(self) -> list[Event]:
         events = [Event(LEFT, visit.face) for visit in self._visits.values()]

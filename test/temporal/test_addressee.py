@@ -41,3 +41,29 @@ def test_unknown_stands_between_two_addressees_with_the_same_label():
     seen = play(Recognizer(), figures, 2.5, 15)
     assert addressees(seen) == [None, 1, None, 2]
     assert in_turn(each.expression for each in seen) == ["unknown", "happy", "unknown", "happy"]
+
+
+def test_a_held_addressee_stays_while_hidden_and_beside_a_nearer_rival():
+    recognizer, far = Recognizer(), Figure("hopper", 150, 200, 90)
+    [face] = play(recognizer, lambda _: [far], 1)[-1].faces
+    assert not recognizer.hold_addressee(face.id + 50)
+    assert recognizer.hold_addressee(face.id)
+    near = Figure("collins", 450, 200, 150)
+    together = play(recognizer, lambda _: [far, near], 2, start=1)[-1]
+    assert (len(together.faces), together.addressee.id) == (2, face.id)
+    hidden = play(recognizer, lambda _: [near], 2, start=3)[-1]
+    assert (hidden.addressee, hidden.addressee_id, hidden.expression) == (None, face.id, "unknown")
+    after_the_visit = play(recognizer, lambda _: [near], 3, start=5)[-1]
+    assert after_the_visit.addressee.id != face.id
+
+
+def test_a_released_addressee_gives_way_to_a_nearer_rival():
+    recognizer, figures = (
+        Recognizer(),
+        [Figure("hopper", 150, 200, 90), Figure("collins", 450, 200, 150)],
+    )
+    near, far = play(recognizer, lambda _: figures, 1)[-1].faces
+    recognizer.hold_addressee(far.id)
+    assert play(recognizer, lambda _: figures, 1, start=1)[-1].addressee.id == far.id
+    recognizer.hold_addressee(None)
+    assert play(recognizer, lambda _: figures, 1, start=2)[-1].addressee.id == near.id
