@@ -28,6 +28,8 @@ class ResultBag:
         topics = {
             "/fer/expression": "std_msgs/String",
             "/fer/faces": "vision_msgs/Detection2DArray",
+            "/fer/addressee": "vision_msgs/Detection2D",
+            "/fer/actions": "vision_msgs/Detection2DArray",
             "/fer/events": "vision_msgs/Detection2D",
         }
         self._bag, self._messages = BagWriter(path, topics), Messages(message_class, "face")
@@ -39,5 +41,7 @@ class ResultBag:
         header = self._messages.header(*moment.shot.stamped[:2])
         self._bag.write("/fer/expression", at, self._string(seen.expression))
         self._bag.write("/fer/faces", at, self._messages.faces(header, seen, camera))
+        self._bag.write("/fer/addressee", at, self._messages.addressee(header, seen, camera))
+        self._bag.write("/fer/actions", at, self._messages.actions(header, seen))
         for event in seen.events:
             self._bag.write("/fer/events", at, self._messages.event(header, event, camera))

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from std_msgs.msg import String
 
+from fer_ros.faces.location import Intrinsics
 from fer_ros.faces.network import resolve_runtime
 from fer_ros.frames.cdr import Frame, Stamped
 from fer_ros.frames.clock import Tick
@@ -49,7 +51,10 @@ class FerNode(LifecycleNode):
         self._seen = self._recognizer.finish(0)
         self._header = self._outputs.messages.header(0, "")
         self._shape: tuple[int, ...] = (0, 0)
+        self._intrinsics: Intrinsics | None = None
         self._spoke = False
+        self._refused_hold = ""
+        self.create_subscription(String, "~/hold_addressee", self._hold, 10)
         self._ticks = itertools.count(1)
         # The wall's time, since a paused simulation must not silence the node.
         self.create_timer(TICK_SECONDS, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
@@ -96,6 +101,20 @@ class FerNode(LifecycleNode):
             self._ros4hri.close(self._header)
             self._ros4hri = None
 
+    def _hold(self, request: String) -> None:
+        if not request.data:
+            self._recognizer.hold_addressee(None)
+            return
+        number = self._outputs.messages.face_number(request.data)
+        if number is not None and self._recognizer.hold_addressee(number):
+            return
+        # A tree may repeat its request at every tick.
+        if request.data != self._refused_hold:
+            self._refused_hold = request.data
+            self.get_logger().warning(
+                f"Cannot hold {request.data[:40]!r} as the addressee: no present visit has that id"
+            )
+
     def _connect(self) -> None:
         self._camera.refresh()
         self._calibration.refresh()
@@ -118,7 +137,14 @@ class FerNode(LifecycleNode):
         self._outputs.publish(self._header, seen, frame, camera)
         if self._ros4hri is not None:
             self._ros4hri.publish(self._header, seen, frame, self._shape, camera)
-        self._seen, self._spoke = seen, True
+        self._seen, self._intrinsics, self._spoke = seen, camera, True
+
+    def _repeat_word(self) -> None:
+        header = self._header
+        if self._seen.expression == NO_CAMERA:
+            now_ns = self.get_clock().now().nanoseconds
+            header = self._outputs.messages.header(now_ns, header.frame_id)
+        self._outputs.say(header, self._seen, self._intrinsics)
 
     def _tick(self) -> None:
         if self._active:
@@ -126,7 +152,7 @@ class FerNode(LifecycleNode):
             if self._seen.expression != NO_CAMERA and not self._camera.is_alive():
                 self._end_stream()
             if not self._spoke:
-                self._outputs.say(self._seen.expression)
+                self._repeat_word()
             self._spoke = False
         if next(self._ticks) % TICKS_PER_REPORT == 0:
             state: dict[str, object] = {

@@ -36,26 +36,33 @@ class Outputs:
         self.messages = Messages(message_class, run_letters)
         self._expression = advertise(node, String, "~/expression", 10)
         self._debug_image = advertise(node, Image, "~/debug_image", 1)
-        self._faces = self._events = None
+        self._faces = self._actions = self._addressee = self._events = None
         if importlib.util.find_spec("vision_msgs") is None:
             node.get_logger().warning(
-                "vision_msgs is not installed, so ~/faces and ~/events are not published"
+                "vision_msgs is not installed, so only ~/expression gives results"
             )
             return
         detections = message_class("vision_msgs/Detection2DArray")
         self._faces = advertise(node, detections, "~/faces", 10)
         detection = message_class("vision_msgs/Detection2D")
+        self._actions = advertise(node, detections, "~/actions", 10)
+        self._addressee = advertise(node, detection, "~/addressee", 10)
         self._events = advertise(node, detection, "~/events", EVENT_DEPTH)
 
-    def say(self, word: str) -> None:
-        self._expression.publish(String(data=word))
+    def say(self, header: Any, seen: Observation, camera: Intrinsics | None) -> None:
+        """Publish the one word and its stamped twin."""
+        self._expression.publish(String(data=seen.expression))
+        if self._addressee and self._addressee.get_subscription_count():
+            self._addressee.publish(self.messages.addressee(header, seen, camera))
 
     def publish(
         self, header: Any, seen: Observation, frame: Frame | None, camera: Intrinsics | None
     ) -> None:
-        self.say(seen.expression)
+        self.say(header, seen, camera)
         if self._faces and self._faces.get_subscription_count():
             self._faces.publish(self.messages.faces(header, seen, camera))
+        if self._actions and self._actions.get_subscription_count():
+            self._actions.publish(self.messages.actions(header, seen))
         if self._events:
             for event in seen.events:
                 self._events.publish(self.messages.event(header, event, camera))
