@@ -33,6 +33,8 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     install_requires=[
+        "av>=15",
+        "imageio-ffmpeg",
         "jinja2",
         "joblib",
         "matplotlib",
@@ -51,7 +53,7 @@ setup(
     ],
     extras_require={
         "ros": [f"{name}; {WHEELS}" for name in ROS],
-        "test": ["pytest"],
+        "test": ["onnx", "pytest"],
         "dev": ["mypy", "ruff", "types-PyYAML", *(f"{n}; {WHEELS}" for n in MESSAGE_GENERATORS)],
         "pretraining": ["onnx", "openvino", "torch"],
     },

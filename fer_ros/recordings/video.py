@@ -11,10 +11,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
+from fer_ros.recordings.ffmpeg import CODECS, Encoder
+
+__all__ = ["CODECS", "VideoWriter", "count_frames", "read_video", "read_webcam"]
+
 USUAL_RATE = 30.0
 MAX_STRETCH = 4
-PROBE_BYTES = 2**18
 
 
 @contextlib.contextmanager
@@ -63,6 +65,7 @@ def count_frames(path: Path) -> int | None:
 
 
 def read_webcam(device: int | str) -> Iterator[tuple[int, np.ndarray]]:
+    """Nanoseconds from the opening, and BGR frames. ValueError says that the camera has gone."""
     capture = cv2.VideoCapture(device)
     if not capture.isOpened():
         raise ValueError(f"cannot open webcam {device}: is it plugged in, free and yours to use?")
@@ -82,39 +85,36 @@ def _grab(capture: cv2.VideoCapture) -> Iterator[np.ndarray]:
 
 
 class VideoWriter:
-    """Shows each frame until the next one's time, so that drops do not shorten the film."""
+    """Shows each frame until the next one's time, so that drops do not shorten the film.
+
+    The suffix of `path` chooses the codec.
+    """
 
     def __init__(self, path: Path, rate: float = USUAL_RATE) -> None:
         self._path, self._rate = path, rate
-        self._writer: cv2.VideoWriter | None = None
+        self._encoder: Encoder | None = None
         self._last: np.ndarray = np.empty(0, np.uint8)
         self._written = 0
 
+    @property
+    def seconds(self) -> float:
+        """The length of the film, once it is closed."""
+        return self._written / self._rate
+
     def write(self, seconds: float, bgr: np.ndarray) -> None:
-        """`seconds` counts from the start of the film."""
-        if self._writer is None:
-            codec = cv2.VideoWriter.fourcc(*CODECS[self._path.suffix.lower()])
-            with _for_opencv(self._path) as name:
-                self._writer = cv2.VideoWriter(name, codec, self._rate, bgr.shape[1::-1])
-            self._last = bgr
-            if not self._writer.isOpened():
-                raise ValueError(f"OpenCV cannot write a {self._path.suffix} video there")
-        for _ in range(self._written, round(seconds * self._rate)):
-            self._writer.write(self._last)
+        """`seconds` counts from the start of the film, whose size is that of its first frame."""
+        if self._encoder is None:
+            self._encoder, self._last = Encoder(self._path, bgr.shape[:2], self._rate), bgr
+        while self._written < round(seconds * self._rate):
+            self._encoder.write(self._last)
             self._written += 1
         same = bgr.shape == self._last.shape
         self._last = bgr if same else cv2.resize(bgr, self._last.shape[1::-1])
 
     def close(self) -> None:
-        if self._writer is not None:
-            self._writer.write(self._last)
-            self._writer.release()
-            self._writer = None
-            self._check_room()
-
-    def _check_room(self) -> None:
-        """OpenCV says nothing when the disk is full; one more write of our own raises OSError."""
-        with self._path.open("ab") as file:
-            size = file.tell()
-            file.write(bytes(PROBE_BYTES))
-            file.truncate(size)
+        """Raises ValueError if the file could not be written whole."""
+        encoder, self._encoder = self._encoder, None
+        if encoder is not None:
+            encoder.write(self._last)
+            self._written += 1
+            encoder.close()
