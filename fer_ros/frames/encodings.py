@@ -50,6 +50,7 @@ LAYOUTS = {
     "nv16": Layout(1, None, None, planes=2),
     "nv24": Layout(1, None, None, planes=3),
 }
+MAX_MESSAGE_BYTES = 2**28  # unpacked; also of the chunk of a bag that holds it
 DARK_BITS = 9
 FEATURELESS = 0.05  # the spread between parts of a picture, over its mean level
 DEPTH_ENCODINGS = ("16uc1", "32fc1")
@@ -84,16 +85,18 @@ class RawFrame:
             return pixels.reshape(self.height, -1)[:, layout.to_grey]
         return pixels if layout.to_grey is None else cv2.cvtColor(pixels, layout.to_grey)
 
-    def image(self) -> np.ndarray:
+    def image(self, colour: bool = False) -> np.ndarray:
         """Grey or BGR, whichever needs no conversion: only the faces of most frames are read."""
         layout = self._layout()
         if layout is None or layout.channels != 3:
-            return self.grey()
+            return self.bgr() if colour else self.grey()
         return self._pixels(layout, self.height)[..., :: 1 if layout.to_bgr is None else -1]
 
     def bgr(self) -> np.ndarray:
-        """For people to look at; grey in three channels where OpenCV cannot read the colours."""
+        """Grey in three channels where the encoding has no colours that can be read."""
         layout = self._layout()
+        if layout and layout.planes >= 2 and self.width % 2 == 0:
+            return self._from_two_planes(layout)
         if layout and layout.channels == 3 and layout.to_bgr is None:
             return self._pixels(layout, self.height)
         if layout and layout.to_bgr is not None:
@@ -133,6 +136,18 @@ class RawFrame:
         if size == 2:
             pixels = to_eight_bits(pixels)
         return pixels[..., 0] if channels == 1 else pixels
+
+    def _from_two_planes(self, layout: Layout) -> np.ndarray:
+        """NV16 and NV24, which OpenCV lacks, by way of YUYV. Their second plane is U, V, U, V."""
+        luma, wide = self._pixels(layout, self.height), int(layout.planes) - 1
+        chroma: np.ndarray = np.ndarray(
+            (self.height, self.width // 2, 2),
+            np.uint8,
+            self.data,
+            offset=self.step * self.height,
+            strides=(wide * self.step, wide * 2, 1),
+        )
+        return cv2.cvtColor(np.dstack([luma, chroma.reshape(luma.shape)]), cv2.COLOR_YUV2BGR_YUY2)
 
     def _through_cv_bridge(self) -> np.ndarray:
         try:

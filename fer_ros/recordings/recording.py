@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 
 from fer_ros.frames.cdr import Stamped
@@ -17,6 +18,8 @@ LISTED = 20
 
 
 class Shot(NamedTuple):
+    """One frame of a recording. `recorded_ns` is the recorder's time, and `source` the file."""
+
     stamped: Stamped
     recorded_ns: int
     source: str
@@ -30,11 +33,26 @@ class Shot(NamedTuple):
         return self.stamped.stamp_ns or self.recorded_ns
 
 
-def _shot(stamp_ns: int, pixels: np.ndarray, source: str) -> Shot:
-    return Shot(Stamped(stamp_ns, "camera", RawFrame.of_pixels(pixels)), stamp_ns, source)
+class PhotoFrame:
+    """A photo is read in grey, and read again for whoever needs its colours."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._grey = path, read_photo(path)
+        self.data = self._grey.reshape(-1)
+
+    def grey(self) -> np.ndarray:
+        return self._grey
+
+    def bgr(self) -> np.ndarray:
+        return read_photo(self._path, cv2.IMREAD_COLOR)
+
+    def image(self, colour: bool = False) -> np.ndarray:
+        return self.bgr() if colour else self._grey
 
 
 class Recording:
+    """A source of shots, which keeps an account of what was wrong with it."""
+
     still = False  # the frames are photos, with nothing between them
     compressed = False
     topic = ""
@@ -46,26 +64,32 @@ class Recording:
         self.refusals: Counter[str] = Counter()
 
     def shots(self) -> Iterator[Shot]:
+        """From the start, each time that it is called."""
         raise NotImplementedError
 
     def refuse(self, cause: object) -> None:
+        """Count a frame that is skipped."""
         self.refusals[str(cause)] += 1
 
     def warn(self, remark: str) -> None:
+        """Keep a remark, unless there are many already."""
         if len(self.warnings) < LISTED:
             self.warnings.append(remark)
 
     def remarks(self) -> list[str]:
         """What was wrong with it, once it has been read."""
         skipped = [f"{count} skipped: {cause}" for cause, count in self.refusals.most_common()]
-        more = [f"{self.refusals.total()} frames were skipped in all"] * (len(skipped) > LISTED)
-        return [*dict.fromkeys(self.warnings), *skipped[:LISTED], *more]
+        if len(skipped) > LISTED:
+            skipped[LISTED:] = [f"{self.refusals.total()} frames were skipped in all"]
+        return [*dict.fromkeys(self.warnings), *skipped]
 
     def close(self) -> None:
         pass
 
 
 class VideoRecording(Recording):
+    """`frames` gives nanoseconds from the start, and BGR pictures."""
+
     def __init__(
         self,
         path: Path,
@@ -79,7 +103,7 @@ class VideoRecording(Recording):
         count = 0
         for stamp_ns, bgr in self._frames():
             count += 1
-            yield _shot(stamp_ns, bgr, self.name)
+            yield Shot(Stamped(stamp_ns, "camera", RawFrame.of_pixels(bgr)), stamp_ns, self.name)
         # A container's count is often an estimate from the duration.
         if self.length and count < 0.9 * self.length - 2:
             self.warnings.append(f"only {count} of about {self.length} frames could be read")
@@ -95,6 +119,6 @@ class Photos(Recording):
     def shots(self) -> Iterator[Shot]:
         for path in self._photos:
             try:
-                yield _shot(0, read_photo(path), str(path))
+                yield Shot(Stamped(0, "camera", PhotoFrame(path)), 0, str(path))
             except ValueError as error:
                 self.refuse(error)

@@ -15,17 +15,21 @@ from fer_ros.recordings.video import count_frames, read_video, read_webcam
 
 
 def is_webcam(source: str) -> bool:
+    """Whether a user's `source` names a camera, by its number or its device."""
     return source.isdecimal() or source.startswith(("/dev/video", "/dev/v4l/"))
 
 
-def open_recording(path: Path, topic: str | None = None) -> Recording:
-    """A folder that is not a bag stands for the photos below it."""
+def open_recording(path: Path, topic: str | None = None, as_messages: bool = False) -> Recording:
+    """A bag, a video or a photo. A folder that is not a bag stands for the photos below it.
+
+    With `as_messages`, every shot of a bag has its `cdr`. Raises ValueError.
+    """
     if not path.exists():
         raise ValueError(f"there is no file or folder {path}")
     if is_bag(path) or (path.is_dir() and bag_files(path) and not photos_below(path, [])):
         from fer_ros.recordings.bag_recording import BagRecording
 
-        return BagRecording(path, topic)
+        return BagRecording(path, topic, as_messages)
     if path.is_dir() or kind_of(path) == PHOTO:
         if not (photos := photos_below(path, []) if path.is_dir() else [path]):
             raise ValueError(f"there is no bag, video or photo in {path}")
@@ -64,7 +68,7 @@ def open_stream(source: str, topic: str | None = None) -> Recording:
     if is_webcam(source):
         device = int(source) if source.isdecimal() else source
         return VideoRecording(Path(source), functools.partial(read_webcam, device))
-    recording = open_recording(Path(source).expanduser(), topic)
+    recording = open_recording(Path(source).expanduser(), topic, as_messages=True)
     if recording.still:
         raise ValueError(f"{source} is not a video or a bag; `fer analyze` reads photos")
     return recording

@@ -1,4 +1,6 @@
+import gzip
 import importlib.util
+import struct
 
 import cv2
 import numpy as np
@@ -62,6 +64,41 @@ def test_colours_are_not_swapped(encoding):
     assert np.abs(frame_in(encoding).bgr() - PAIR.astype(int)).mean() < 3
 
 
+@pytest.mark.parametrize(
+    "encoding", ["rgb8", "bgra8", "bayer_grbg8", "yuyv", "uyvy", "nv12", "nv21", "nv16", "nv24"]
+)
+def test_colour_is_there_for_whoever_asks(encoding):
+    y, v, u = cv2.split(cv2.cvtColor(PAIR, cv2.COLOR_BGR2YCrCb).astype(float) * 0.87 + 16.5)
+    pairs = np.dstack([v, u] if encoding == "nv21" else [u, v])
+    halved = pairs[:, ::2].reshape(480, 640)
+    planes = {
+        "yuyv": [np.dstack([y, halved])],
+        "uyvy": [np.dstack([halved, y])],
+        "nv12": [y, halved[::2]],
+        "nv21": [y, halved[::2]],
+        "nv16": [y, halved],
+        "nv24": [y, pairs],
+    }.get(encoding)
+    frame = frame_in(encoding)
+    if planes:
+        data = b"".join(plane.astype(np.uint8).tobytes() for plane in planes)
+        frame = RawFrame(480, 640, encoding, 0, frame.step, data)
+    suit = np.s_[400:450, 380:520]  # Collins's, which is orange
+    assert np.abs(frame.image(colour=True) - PAIR.astype(int))[suit].mean() < 6
+
+
+def zstd_frame(pack, height=480, cut=None):
+    fields = struct.pack("<IIBII", height, 640, 0, 1920, 4) + b"rgb8"
+    return CompressedFrame("zstd", (fields + pack(PAIR[..., ::-1].tobytes()))[:cut])
+
+
+@pytest.mark.parametrize("library", ["gzip", "zlib", "zstandard"])
+def test_the_zstd_transport_is_read_whichever_library_packed_it(library):
+    frame = zstd_frame(pytest.importorskip(library).compress)
+    np.testing.assert_array_equal(frame.image(colour=True), PAIR)
+    np.testing.assert_array_equal(frame.image(), GREY)
+
+
 @pytest.mark.parametrize("big_endian", [False, True])
 @pytest.mark.parametrize("bits", [10, 12, 16])
 def test_sixteen_bit_images_use_the_signals_own_range(bits, big_endian):
@@ -101,6 +138,12 @@ def test_the_payload_decides_how_it_is_decoded(text):
         (RawFrame(8, 8, "plaid", 0, 8, bytes(64)), "plaid"),
         (CompressedFrame("jpeg", JPEG[: len(JPEG) // 2]), "cut off"),
         (CompressedFrame("jpeg", b""), "0 bytes"),
+        (zstd_frame(gzip.compress, cut=9), "cut off"),
+        (zstd_frame(gzip.compress, cut=9000), "the image takes 921600"),
+        (zstd_frame(bytes), "damaged"),
+        (zstd_frame(gzip.compress, height=10**6), "the limit is 256 MiB"),
+        (CompressedFrame("", b"\0\0\0\1\x67\x64"), r"H\.264 .* image_transport republish"),
+        (CompressedFrame("h264", b"\0\0\1\x40\x01"), "HEVC .* image_transport republish"),
         (CompressedFrame("16UC1; compressedDepth png", b"x"), "depth image"),
     ],
 )

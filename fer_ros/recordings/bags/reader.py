@@ -16,8 +16,9 @@ import yaml
 import zstandard
 from rosbags import rosbag1, rosbag2
 
+from fer_ros.frames.compressed import ZSTD_MAGIC
+from fer_ros.frames.encodings import MAX_MESSAGE_BYTES
 from fer_ros.recordings.bags.salvage import (
-    MAX_MESSAGE_BYTES,
     TOO_LARGE,
     Record,
     needs_no_salvage,
@@ -25,7 +26,6 @@ from fer_ros.recordings.bags.salvage import (
 )
 from fer_ros.recordings.bags.types import typestore
 
-ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 HUGE_BYTES, RELEASE_BYTES = 2**31, 2**28
 
 Topics = Counter[tuple[str, str]]  # messages, by topic and type

@@ -20,7 +20,8 @@ from mcap.reader import SeekingReader
 from mcap.records import Channel, Chunk, Message, Schema
 from mcap.stream_reader import StreamReader, breakup_chunk
 
-MAX_MESSAGE_BYTES = 2**28  # unpacked; also of the chunk that holds it
+from fer_ros.frames.encodings import MAX_MESSAGE_BYTES
+
 TOO_LARGE = f"takes more than {MAX_MESSAGE_BYTES >> 20} MiB"
 ROS1_MAGIC = b"#ROSBAG V2.0\n"
 ROS1_MESSAGE, ROS1_CHUNK, ROS1_CONNECTION = b"\x02", b"\x05", b"\x07"
