@@ -13,7 +13,8 @@ from hri_msgs.msg import IdsList
 
 from benchmarks.rig import OUR_SEGMENT, USUAL_SEGMENT, Rig, open_rig, serialised
 from benchmarks.speed import FULL_HD, frames_of, full_hd
-from fer_ros.ros.ros4hri import FACE_TOPICS
+from fer_ros.messages.ros4hri import FACE_TOPICS
+from fer_ros.ros.publishers import message_class
 from fer_ros.tables.markdown import table
 
 
@@ -44,7 +45,11 @@ def hear_faces(rig: Rig) -> None:
         for name in {*tracked.ids} - heard.keys():
             heard[name] = [
                 rig.node.create_subscription(
-                    kind, f"/humans/faces/{name}/{topic}", lambda _: None, 1, raw=True
+                    message_class(kind),
+                    f"/humans/faces/{name}/{topic}",
+                    lambda _: None,
+                    1,
+                    raw=True,
                 )
                 for topic, kind in FACE_TOPICS.items()
             ]

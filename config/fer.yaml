@@ -3,7 +3,7 @@
   ros__parameters:
     # Which embedded classifier to use.
     method: cnn
-    # A file from `fer train`, used in place of `method`.
+    # A file from `fer train` or `fer teach`, used in place of `method`.
     model: ""
     # What runs the networks; auto is onnxruntime where it is installed.
     runtime: auto
@@ -37,6 +37,8 @@
     out_of_view_seconds: 10.0
     # How long someone must face the camera to become the addressee.
     addressee_seconds: 0.3
+    # Degrees across the image's width, for positions without camera_info; 0 gives none.
+    field_of_view: 60.0
     # Configure and activate without a lifecycle manager.
     autostart: true
     # auto takes `<image>/compressed` only when there is no raw topic.
@@ -47,3 +49,5 @@
     camera_timeout: 0.7
     # Also publish REP-155's face topics and TF frames.
     ros4hri: false
+    # Where those topics go; /humans is outside the node's own namespace.
+    ros4hri_namespace: humans

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import numbers
 import os
+import re
 from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
 METHODS = ("cnn", "pattern_svm", "shape_texture")
+MIN_FIELD_OF_VIEW = 4.0  # degrees; a smaller number was meant as radians
+ROS_NAME = r"/?[A-Za-z_]\w{0,39}(/[A-Za-z_]\w{0,39}){0,3}"  # short enough for a topic below it
 
 
 def option(
@@ -16,6 +19,7 @@ def option(
     limits: tuple[float, float] | None = None,
     choices: tuple[Any, ...] = (),
 ) -> Any:
+    """A field of a table of options. The type of `default` is the option's type."""
     return field(default=default, metadata={"help": help, "limits": limits, "choices": choices})
 
 
@@ -30,6 +34,8 @@ class Options:
 
 @dataclass(frozen=True)
 class Settings(Options):
+    """The options of the pipeline, live and offline. A bad value raises ValueError."""
+
     method: str = option("cnn", "Which embedded classifier to use.", choices=METHODS)
     model: str = option("", "A file from `fer train` or `fer teach`, used in place of `method`.")
     runtime: str = option(
@@ -64,6 +70,19 @@ class Settings(Options):
     addressee_seconds: float = option(
         0.3, "How long someone must face the camera to become the addressee.", (0.0, 60.0)
     )
+    field_of_view: float = option(
+        60.0,
+        "Degrees across the image's width, for positions without camera_info; 0 gives none.",
+        (0.0, 170.0),
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if 0 < self.field_of_view < MIN_FIELD_OF_VIEW:
+            raise ValueError(
+                f"field_of_view must be in degrees, 0 or from {MIN_FIELD_OF_VIEW} up, "
+                f"not {self.field_of_view!r}"
+            )
 
 
 @dataclass(frozen=True)
@@ -81,10 +100,23 @@ class NodeSettings(Settings):
         0.7, "Seconds without a fresh frame that mean no_camera.", (0.1, 600.0)
     )
     ros4hri: bool = option(False, "Also publish REP-155's face topics and TF frames.")
+    ros4hri_namespace: str = option(
+        "humans", "Where those topics go; /humans is outside the node's own namespace."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not re.fullmatch(ROS_NAME, self.ros4hri_namespace, re.ASCII):
+            raise ValueError(
+                "ros4hri_namespace must be a ROS name such as /humans, "
+                f"not {self.ros4hri_namespace!r}"
+            )
 
 
 @dataclass(frozen=True)
 class TrainingSettings(Options):
+    """The options of `fer train`."""
+
     block: int = option(2, "pattern_svm: the side of the blocks that are averaged.", (2, 50))
     level: int = option(1, "pattern_svm: how many times they are averaged.", (1, 6))
     components: int = option(

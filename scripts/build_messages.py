@@ -52,13 +52,34 @@ def point_wheels_at_this_python() -> None:
             path.write_text(new)
 
 
+def message_files(package: str) -> dict[str, str]:
+    """The text of each of the package's definitions, by its path in the package."""
+    return {
+        f"msg/{name.split('/')[1]}.msg": "\n".join(lines) + "\n"
+        for name, lines in DEFINITIONS.items()
+        if name.startswith(f"{package}/")
+    }
+
+
+def needs_building(package: str) -> bool:
+    """Whether it is missing, or is our own build of other definitions. A genuine one is kept."""
+    if importlib.util.find_spec(package) is None:
+        return True
+    share = PREFIX / "share" / package
+    manifest = share / "package.xml"
+    if not manifest.exists() or manifest.read_text() != MANIFEST.format(package=package):
+        return False
+    return not all(
+        (share / path).exists() and (share / path).read_text() == text
+        for path, text in message_files(package).items()
+    )
+
+
 def build(package: str, folder: Path) -> None:
     (folder / "msg").mkdir()
-    files = []
-    for name, lines in DEFINITIONS.items():
-        if name.startswith(f"{package}/"):
-            files.append(f"msg/{name.split('/')[1]}.msg")
-            (folder / files[-1]).write_text("\n".join(lines) + "\n")
+    files = message_files(package)
+    for path, text in files.items():
+        (folder / path).write_text(text)
     (folder / "CMakeLists.txt").write_text(
         CMAKE_LISTS.format(package=package, files=" ".join(files))
     )
@@ -81,7 +102,6 @@ def main() -> None:
     if sys.prefix == sys.base_prefix:
         sys.exit("Run this with the Python of a virtual environment.")
     packages = sorted({name.split("/")[0] for name in DEFINITIONS})
-    missing = [package for package in packages if importlib.util.find_spec(package) is None]
     headers = Path(sysconfig.get_path("include"), "Python.h").exists()
     if not (
         importlib.util.find_spec("rclpy")
@@ -92,7 +112,7 @@ def main() -> None:
         print("Without rclpy, CMake, a C++ compiler and Python's headers, some tests will skip.")
         return
     point_wheels_at_this_python()
-    for package in missing:
+    for package in filter(needs_building, packages):
         print(f"Building {package}", flush=True)
         with tempfile.TemporaryDirectory() as folder:
             build(package, Path(folder))

@@ -18,13 +18,15 @@ ROOT = Path(__file__).parents[1]
         ({"min_confidence": float("nan")}, "not nan"),
         ({"max_faces": 2.5}, "whole number"),
         ({"max_faces": True}, "whole number"),
+        ({"field_of_view": 1.05}, "in degrees"),
+        ({"ros4hri_namespace": "/humans/"}, "a ROS name such as /humans"),
         ({"hold_seconds": "1"}, "a number"),
         ({"ignore_regions": [1, 2, 3]}, "x, y and a positive width"),
     ],
 )
 def test_a_bad_value_is_refused_with_the_reason(values, reason):
     with pytest.raises(ValueError, match=reason):
-        Settings(**values)
+        NodeSettings(**values)
 
 
 def test_values_take_their_options_types():

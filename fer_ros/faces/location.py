@@ -17,16 +17,25 @@ SELLION = 27
 # The axes of REP-155's face frame (x out of the face, z up) for a frontal face.
 _FRONTAL = 0.5, 0.5, -0.5, 0.5
 
+# Assumed standard deviations of an approximate position, as shares of the distance.
+FACE_SIZE_ERROR = 0.07  # faces differ in size, which moves a head along its line of sight
+FOCAL_ERROR = 0.25  # a 60 degree camera may really have 50 or 75, which changes the depth alone
+CENTRE_ERROR = 0.02  # the optical axis misses the middle of the image
+
+Position = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]  # x, y, z, w
 
 
 class Intrinsics(NamedTuple):
+    """A camera's focal lengths and principal point, in pixels, and its lens."""
+
     fx: float
     fy: float
     cx: float
     cy: float
     distortion: tuple[float, ...] = ()  # OpenCV's coefficients; none for a rectified image
     fisheye: bool = False
+    approximate: bool = False  # from a field of view, and not from a calibration
 
     def undistorted(self, pixels: np.ndarray) -> np.ndarray:
         """Where N x 2 points would lie without the lens's distortion."""
@@ -36,11 +45,14 @@ class Intrinsics(NamedTuple):
 
 
 class Location(NamedTuple):
-    position: tuple[float, float, float]  # of the sellion; all zero without intrinsics
+    """A frame's origin in metres, and its orientation."""
+
+    position: Position
     orientation: Quaternion
 
 
 def locate(face: Face, camera: Intrinsics | None) -> Location:
+    """The face's frame, with its origin between the eyes. Without a camera the origin is zero."""
     x = y = depth = 0.0
     if camera is not None:
         landmarks, size = face.landmarks, face.size
@@ -58,6 +70,15 @@ def locate(face: Face, camera: Intrinsics | None) -> Location:
     for turn in (pitch, 0, 0), (0, -yaw, 0), (0, 0, roll), (-y * sight, x * sight, 0):
         orientation = _turned(orientation, *turn)
     return Location((x * depth, y * depth, depth), orientation)
+
+
+def position_covariance(position: Position) -> list[float]:
+    """Of a position by approximate intrinsics: a 3 x 3 matrix row by row, in square metres."""
+    covariance = [FACE_SIZE_ERROR**2 * (row * column) for row in position for column in position]
+    depth = position[2]
+    for diagonal, error in (0, CENTRE_ERROR), (4, CENTRE_ERROR), (8, FOCAL_ERROR):
+        covariance[diagonal] += (error * depth) ** 2
+    return covariance
 
 
 def _turned(quaternion: Quaternion, a: float, b: float, c: float) -> Quaternion:

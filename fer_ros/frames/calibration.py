@@ -1,4 +1,4 @@
-"""A camera's intrinsics, from a sensor_msgs/CameraInfo that can be believed."""
+"""A camera's intrinsics, from a CameraInfo that can be believed or from a field of view."""
 
 from __future__ import annotations
 
@@ -15,9 +15,23 @@ COEFFICIENTS = {
 }
 
 
+class NotCalibratedError(ValueError):
+    """The CameraInfo is the placeholder that a driver sends when it has no calibration."""
+
+
 def sibling_camera_info(image_topic: str) -> str:
-    namespace, slash, _ = image_topic.removesuffix("/compressed").rpartition("/")
+    """The topic on which a camera with this image topic publishes its calibration."""
+    base = re.sub(r"/(compressed|zstd|ffmpeg|foxglove)$", "", image_topic)
+    namespace, slash, _ = base.rpartition("/")
     return f"{namespace}{slash}camera_info"
+
+
+def approximate_intrinsics(field_of_view: float, height: int, width: int) -> Intrinsics | None:
+    """For an image whose width spans `field_of_view` degrees; None if that is 0."""
+    if not (field_of_view and width):
+        return None
+    focal = width / 2 / math.tan(math.radians(field_of_view) / 2)
+    return Intrinsics(focal, focal, (width - 1) / 2, (height - 1) / 2, approximate=True)
 
 
 def is_rectified(image_topic: str) -> bool:
@@ -36,7 +50,7 @@ def intrinsics_of(info: Any, image_topic: str, height: int, width: int) -> Intri
     if is_rectified(image_topic) and info.p[0]:
         fx, _, cx, _, _, fy, cy = info.p[:7].tolist()
     if not (fx > 0 and fy > 0 and math.isfinite(fx + fy + cx + cy)):
-        raise ValueError("is not calibrated")
+        raise NotCalibratedError("is not calibrated")
     across, down = info.binning_x or 1, info.binning_y or 1
     told = (info.roi.width or info.width) // across, (info.roi.height or info.height) // down
     if told != (width, height):

@@ -35,6 +35,7 @@ DEFINITIONS = {
         "uint32 height",
         "uint32 width",
     ],
+    "hri_msgs/FacialActionUnits": [_HEADER, "float32[99] intensity", "float32[99] confidence"],
     "hri_msgs/IdsList": [_HEADER, "string[] ids"],
     "hri_msgs/NormalizedRegionOfInterest2D": [
         _HEADER,

@@ -11,7 +11,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo
 
 from fer_ros.faces.location import Intrinsics
-from fer_ros.frames.calibration import intrinsics_of, sibling_camera_info
+from fer_ros.frames.calibration import NotCalibratedError, intrinsics_of, sibling_camera_info
 from fer_ros.ros.subscription import LatestSubscription, route_to
 
 REST_SECONDS = 0.3
@@ -34,6 +34,8 @@ class Resting(MutuallyExclusiveCallbackGroup):
 
 
 class Calibration:
+    """Follows the `camera_info` that belongs to the node's `image`."""
+
     def __init__(self, node: Node, arguments: Sequence[str]) -> None:
         self._node, self._image_topic = node, node.resolve_topic_name("image")
         self._topic = node.resolve_topic_name("camera_info")
@@ -56,14 +58,14 @@ class Calibration:
     def intrinsics(self, height: int, width: int) -> Intrinsics | None:
         """None if there are none, with `problem` set if they do not fit images of this size."""
         self.problem = ""
+        if self._info is None:
+            return None
         try:
-            return (
-                None
-                if self._info is None
-                else intrinsics_of(self._info, self._image_topic, height, width)
-            )
+            return intrinsics_of(self._info, self._image_topic, height, width)
+        except NotCalibratedError:
+            return None  # as from most webcams
         except ValueError as error:
-            self.problem = f"{self._topic} {error}, so faces have no position"
+            self.problem = f"{self._topic} {error}, so it is not used for positions"
             return None
 
     def _receive(self, info: CameraInfo) -> None:

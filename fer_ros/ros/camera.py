@@ -57,17 +57,19 @@ class Camera:
         self._forget()
 
     def is_alive(self) -> bool:
+        """Whether a fresh frame has come as recently as the camera's pace leads one to expect."""
         if not self._heard_ns:
             return False
         patience = self._pace.patience_ns(self.settings.camera_timeout)
         if time.monotonic_ns() - self._heard_ns - self._deaf_ns <= patience:
             return True
         # A paused simulation is no dead camera; one that has gone, publisher and all, is.
-        simulated_ns = self._simulated_ns()
+        simulated_ns = self.simulated_ns()
         waited = simulated_ns - self._fresh_simulated_ns
         return bool(simulated_ns and self.publishers) and 0 <= waited <= patience
 
-    def _simulated_ns(self) -> int:
+    def simulated_ns(self) -> int:
+        """The time by /clock, or 0 if the node does not follow it."""
         clock = self._node.get_clock()
         return clock.now().nanoseconds if clock.ros_time_is_active else 0
 
@@ -91,7 +93,7 @@ class Camera:
             if self._heard_ns:
                 self._pace.note(max(0, arrival_ns - self._heard_ns - self._deaf_ns))
             self._heard_ns, self._deaf_ns = time.monotonic_ns(), 0
-            self._fresh_simulated_ns = self._simulated_ns()
+            self._fresh_simulated_ns = self.simulated_ns()
 
     def _take(self, message: bytes, arrival_ns: int) -> str:
         """What became of the frame."""
@@ -111,5 +113,5 @@ class Camera:
         return "processed"
 
     def _keeps_simulated_time(self, stamp_ns: int) -> bool:
-        simulated_ns = self._simulated_ns()
+        simulated_ns = self.simulated_ns()
         return bool(simulated_ns) and simulated_ns - stamp_ns < STALL_NS

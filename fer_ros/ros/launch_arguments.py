@@ -19,13 +19,20 @@ ARGUMENTS = {
     "source": "Also publish images: a webcam's number, a video, a bag or `demo`.",
     "source_topic": "The bag's image topic, if it has several.",
     "loop": "true to repeat the source; by default only `demo` repeats.",
+    "rviz": "true to open RViz2 with the heads and the debug image.",
     **{entry.name: entry.metadata["help"] for entry in fields(NodeSettings)},
 }
 # Fast DDS 3, which came with Kilted, warns of the old name; earlier ones know no other.
 OLD_PROFILE, NEW_PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
 
 
+def view_frame(namespace: str) -> str:
+    """The TF frame in which RViz2 shows the markers of the node in this namespace."""
+    return f"{namespace.strip('/')}/fer_view".lstrip("/")
+
+
 def switch(name: str, text: str) -> bool:
+    """The text of the argument `name` as true or false."""
     if text.lower() not in ("true", "false", "1", "0"):
         raise ValueError(f"{name} must be true or false, not {text!r}")
     return text.lower() in ("true", "1")

@@ -8,14 +8,21 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ament_index_python.packages import get_package_share_directory
+from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
 from launch.actions import DeclareLaunchArgument, EmitEvent, GroupAction, OpaqueFunction
 from launch.events.process import ShutdownProcess
 from launch.logging import get_logger
 from launch_ros.actions import LifecycleNode, Node
 from launch_ros.parameter_descriptions import ParameterValue
+from launch_ros.utilities import prefix_namespace
 
-from fer_ros.ros.launch_arguments import ARGUMENTS, parameters_in, profile_environment, switch
+from fer_ros.ros.launch_arguments import (
+    ARGUMENTS,
+    parameters_in,
+    profile_environment,
+    switch,
+    view_frame,
+)
 from fer_ros.settings_file import sections
 from launch import LaunchContext, LaunchDescription
 
@@ -31,14 +38,39 @@ def describe(with_behaviour: bool = False, **defaults: str) -> LaunchDescription
 
 
 def _nodes_or_none(context: LaunchContext, with_behaviour: bool) -> list[Node]:
+    given = {name: context.launch_configurations[name] for name in ARGUMENTS}
     try:
-        return _nodes(
-            {name: context.launch_configurations[name] for name in ARGUMENTS}, with_behaviour
-        )
+        nodes = _nodes(given, with_behaviour)
+        if switch("rviz", given["rviz"] or "false"):
+            nodes += _rviz(given, context.launch_configurations.get("ros_namespace"))
+        return nodes
     # Launch answers an exception by shutting everything down.
     except ValueError as error:
         get_logger("fer_ros").error(f"not started: {error}")
         return []
+
+
+def _config() -> Path:
+    return Path(get_package_share_directory("fer_ros"), "config")
+
+
+def _rviz(given: dict[str, str], pushed_namespace: str | None) -> list[Node]:
+    """RViz2, in the node's namespace. Closing its window ends nothing else."""
+    try:
+        get_package_share_directory("rviz2")
+    except PackageNotFoundError:
+        get_logger("fer_ros").error("rviz needs rviz2: sudo apt install ros-$ROS_DISTRO-rviz2")
+        return []
+    namespace = prefix_namespace(pushed_namespace, given["namespace"] or None) or ""
+    return [
+        Node(
+            package="rviz2",
+            executable="rviz2",
+            namespace=given["namespace"],
+            arguments=["-d", str(_config() / "fer.rviz"), "-f", view_frame(namespace)],
+            parameters=[{"use_sim_time": switch("use_sim_time", given["use_sim_time"] or "false")}],
+        )
+    ]
 
 
 def _typed(values: dict[str, Any]) -> dict[str, Any]:
@@ -50,8 +82,7 @@ def _typed(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _nodes(given: dict[str, str], with_behaviour: bool) -> list[Node]:
-    config = Path(get_package_share_directory("fer_ros"), "config")
-    files = [config / "fer.yaml"]
+    files = [_config() / "fer.yaml"]
     if given["params_file"]:
         files.append(Path(given["params_file"]).expanduser())
         sections(files[-1])  # launch itself would go on without a file that it cannot find
@@ -68,12 +99,14 @@ def _nodes(given: dict[str, str], with_behaviour: bool) -> list[Node]:
         "output": "screen",
         "on_exit": end_ours,
     }
-    parameters = [*files, *filter(None, [_typed(parameters_in(given))])]
+    parameters: list[Any] = [*files]
+    if values := parameters_in(given):
+        parameters.append(_typed(values))
     nodes.append(LifecycleNode(executable="fer_node", name="fer", parameters=parameters, **shared))
     if given["source"]:
         played: dict[str, Any] = {n: given[n] for n in ("source", "source_topic") if given[n]}
         played["loop"] = switch("loop", given["loop"] or str(given["source"] == "demo"))
-        environment = profile_environment(config / "large_images.xml")
+        environment = profile_environment(_config() / "large_images.xml")
         nodes.append(
             Node(
                 executable="fer_source",

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-import importlib.util
 import itertools
+import secrets
+import string
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.node import SubscriptionEventCallbacks
 from std_msgs.msg import String
 
-from fer_ros.faces.location import Intrinsics
 from fer_ros.faces.network import resolve_runtime
+from fer_ros.frames.calibration import approximate_intrinsics
 from fer_ros.frames.cdr import Frame, Stamped
 from fer_ros.frames.clock import Tick
 from fer_ros.labels import NO_CAMERA
+from fer_ros.messages.cdr import Header
+from fer_ros.messages.results import Results
 from fer_ros.observation import Observation
 from fer_ros.recognizer import Recognizer
 from fer_ros.ros.calibration import Calibration
@@ -25,10 +29,9 @@ from fer_ros.ros.camera import Camera
 from fer_ros.ros.diagnostics import Diagnostics
 from fer_ros.ros.outputs import Outputs
 from fer_ros.ros.parameters import Parameters
+from fer_ros.ros.publishers import missing_package
+from fer_ros.ros.ros4hri import Ros4hri
 from fer_ros.settings import NodeSettings
-
-if TYPE_CHECKING:
-    from fer_ros.ros.ros4hri import Ros4hri
 
 TICK_SECONDS = 0.2
 TICKS_PER_REPORT = 5
@@ -44,28 +47,30 @@ class FerNode(LifecycleNode):
         self._recognizer = Recognizer(settings)
         self._camera = Camera(self, settings, self._process)
         self._calibration = Calibration(self, arguments)
-        self._outputs = Outputs(self)
+        # An id of an earlier run, or of another camera, is then never taken for one of ours.
+        run_letters = "".join(secrets.choice(string.ascii_lowercase) for _ in range(5))
+        self._results = Results(run_letters)
+        self._outputs = Outputs(self, self._results)
         self._diagnostics = Diagnostics(self, self._camera)
         self._ros4hri: Ros4hri | None = None
         self._active = False
-        self._seen = self._recognizer.finish(0)
-        self._header = self._outputs.messages.header(0, "")
         self._shape: tuple[int, ...] = (0, 0)
-        self._intrinsics: Intrinsics | None = None
-        self._spoke = False
+        self._published_since_tick = False
         self._refused_hold = ""
-        self.create_subscription(String, "~/hold_addressee", self._hold, 10)
         self._ticks = itertools.count(1)
+        silent = SubscriptionEventCallbacks(use_default_callbacks=False)
+        self.create_subscription(String, "~/hold_addressee", self._hold, 10, event_callbacks=silent)
         # The wall's time, since a paused simulation must not silence the node.
         self.create_timer(TICK_SECONDS, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
-        self._switch_ros4hri(settings.ros4hri)
+        self._switch_ros4hri(settings)
         if settings.autostart:
             self.trigger_configure()
             self.trigger_activate()
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         self._active = True
-        self._connect()
+        self._camera.refresh()
+        self._calibration.refresh()
         self.get_logger().info(
             f"Waiting for images on {self.resolve_topic_name('image')}, "
             f"with {self._recognizer.classifier.name}"
@@ -90,22 +95,21 @@ class FerNode(LifecycleNode):
         _check_installed(settings)
         self._recognizer.configure(settings)
         self._camera.settings = settings
-        self._switch_ros4hri(settings.ros4hri)
+        self._switch_ros4hri(settings)
 
-    def _switch_ros4hri(self, wanted: bool) -> None:
-        if wanted and self._ros4hri is None:
-            from fer_ros.ros.ros4hri import Ros4hri
-
-            self._ros4hri = Ros4hri(self, self._outputs.messages.face_id)
-        elif not wanted and self._ros4hri is not None:
-            self._ros4hri.close(self._header)
+    def _switch_ros4hri(self, settings: NodeSettings) -> None:
+        namespace = settings.ros4hri_namespace if settings.ros4hri else None
+        if self._ros4hri is not None and self._ros4hri.namespace != namespace:
+            self._ros4hri.close()
             self._ros4hri = None
+        if self._ros4hri is None and namespace is not None:
+            self._ros4hri = Ros4hri(self, self._results, namespace)
 
     def _hold(self, request: String) -> None:
         if not request.data:
             self._recognizer.hold_addressee(None)
             return
-        number = self._outputs.messages.face_number(request.data)
+        number = self._results.face_number(request.data)
         if number is not None and self._recognizer.hold_addressee(number):
             return
         # A tree may repeat its request at every tick.
@@ -115,59 +119,68 @@ class FerNode(LifecycleNode):
                 f"Cannot hold {request.data[:40]!r} as the addressee: no present visit has that id"
             )
 
-    def _connect(self) -> None:
-        self._camera.refresh()
-        self._calibration.refresh()
-
     def _process(self, stamped: Stamped, image: np.ndarray, tick: Tick) -> None:
         started_ns = time.perf_counter_ns()
-        self._header = self._outputs.messages.header(stamped.stamp_ns, stamped.frame_id)
         self._shape = image.shape[:2]
         if tick.rewound:
             self._recognizer.rewind()
-        self._publish(self._recognizer.process(image, tick.time_ns), stamped.frame)
+        seen = self._recognizer.process(image, tick.time_ns)
+        self._publish(Header(stamped.stamp_ns, stamped.frame_id), seen, stamped.frame)
         self._diagnostics.record(time.perf_counter_ns() - started_ns, stamped.stamp_ns)
 
     def _end_stream(self) -> None:
-        self._publish(self._recognizer.finish(self._seen.stamp_ns), None)
+        seen = self._recognizer.finish(self._results.seen.stamp_ns)
+        self._publish(self._results.header, seen, None)
 
-    def _publish(self, seen: Observation, frame: Frame | None) -> None:
-        # With two cameras on one topic there is no knowing whose calibration fits.
-        camera = self._calibration.intrinsics(*self._shape) if self._camera.publishers < 2 else None
-        self._outputs.publish(self._header, seen, frame, camera)
+    def _publish(self, header: Header, seen: Observation, frame: Frame | None) -> None:
+        camera = None
+        # With two cameras on one topic there is no knowing whose lens an image came through.
+        if self._camera.publishers < 2:
+            camera = self._calibration.intrinsics(*self._shape) or approximate_intrinsics(
+                self._recognizer.settings.field_of_view, *self._shape
+            )
+        self._results.update(header, seen, camera)
+        self._outputs.publish(frame)
         if self._ros4hri is not None:
-            self._ros4hri.publish(self._header, seen, frame, self._shape, camera)
-        self._seen, self._intrinsics, self._spoke = seen, camera, True
-
-    def _repeat_word(self) -> None:
-        header = self._header
-        if self._seen.expression == NO_CAMERA:
-            now_ns = self.get_clock().now().nanoseconds
-            header = self._outputs.messages.header(now_ns, header.frame_id)
-        self._outputs.say(header, self._seen, self._intrinsics)
+            self._ros4hri.publish(frame, self._shape)
+        self._published_since_tick = True
 
     def _tick(self) -> None:
+        report_is_due = next(self._ticks) % TICKS_PER_REPORT == 0
         if self._active:
-            self._connect()
-            if self._seen.expression != NO_CAMERA and not self._camera.is_alive():
+            self._camera.refresh()
+            self._calibration.refresh()
+            if self._results.seen.expression != NO_CAMERA and not self._camera.is_alive():
                 self._end_stream()
-            if not self._spoke:
+            if not self._published_since_tick:
                 self._repeat_word()
-            self._spoke = False
-        if next(self._ticks) % TICKS_PER_REPORT == 0:
-            state: dict[str, object] = {
-                "model": self._recognizer.classifier.name,
-                "model_hash": self._recognizer.classifier.digest,
-                "runtime": resolve_runtime(self._recognizer.settings.runtime),
-                "faces": len(self._seen.faces),
-                "expression": self._seen.expression,
-                "unknown_reason": self._seen.reason,
-            }
-            self._diagnostics.publish(state, self._calibration.problem)
+            self._published_since_tick = False
+        if report_is_due:
+            self._diagnostics.report(self._state(), self._calibration.problem)
+
+    def _repeat_word(self) -> None:
+        results = self._results
+        if results.seen.expression == NO_CAMERA:
+            # This word is about the present, and not about the last image.
+            results.header = results.header._replace(stamp_ns=self.get_clock().now().nanoseconds)
+        self._outputs.repeat_word()
+
+    def _state(self) -> dict[str, object]:
+        seen, camera = self._results.seen, self._results.camera
+        position = "none"
+        if camera is not None:
+            position = "approximate" if camera.approximate else "calibrated"
+        return {
+            "model": self._recognizer.classifier.name,
+            "model_hash": self._recognizer.classifier.digest,
+            "runtime": resolve_runtime(self._recognizer.settings.runtime),
+            "faces": len(seen.faces),
+            "expression": seen.expression,
+            "unknown_reason": seen.reason,
+            "position": position,
+        }
 
 
 def _check_installed(settings: NodeSettings) -> None:
-    for package in ("hri_msgs", "tf2_msgs") if settings.ros4hri else ():
-        if importlib.util.find_spec(package) is None:
-            apt = f"ros-$ROS_DISTRO-{package.replace('_', '-')}"
-            raise ValueError(f"ros4hri needs {package}: sudo apt install {apt}")
+    if settings.ros4hri and (missing := missing_package("hri_msgs", "tf2_msgs")):
+        raise ValueError(f"ros4hri needs {missing}")

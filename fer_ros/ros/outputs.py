@@ -2,69 +2,99 @@
 
 from __future__ import annotations
 
-import functools
-import importlib
-import importlib.util
-import secrets
-import string
 from typing import Any
 
 from rclpy.node import Node
-from sensor_msgs.msg import Image
-from std_msgs.msg import String
+from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from fer_ros.display.drawing import annotate
-from fer_ros.faces.location import Intrinsics
 from fer_ros.frames.cdr import Frame
-from fer_ros.messages.builder import Messages
-from fer_ros.observation import Observation
-from fer_ros.ros.images import image_message
-from fer_ros.ros.subscription import advertise
+from fer_ros.labels import NO_CAMERA
+from fer_ros.messages.images import compressed_image, raw_image
+from fer_ros.messages.markers import marker_array, marker_frame, view_transform
+from fer_ros.messages.results import TOPICS, Results
+from fer_ros.ros.launch_arguments import view_frame
+from fer_ros.ros.publishers import advertise, missing_package
 
-EVENT_DEPTH = 1000
-
-
-@functools.cache
-def message_class(name: str) -> Any:
-    package, kind = name.split("/")
-    return getattr(importlib.import_module(f"{package}.msg"), kind)
+DEPTH, EVENT_DEPTH = 10, 1000
+WORD_TOPICS = ("expression", "addressee")
 
 
 class Outputs:
-    def __init__(self, node: Node) -> None:
-        run_letters = "".join(secrets.choice(string.ascii_lowercase) for _ in range(5))
-        self.messages = Messages(message_class, run_letters)
-        self._expression = advertise(node, String, "~/expression", 10)
-        self._debug_image = advertise(node, Image, "~/debug_image", 1)
-        self._faces = self._actions = self._addressee = self._events = None
-        if importlib.util.find_spec("vision_msgs") is None:
-            node.get_logger().warning(
-                "vision_msgs is not installed, so only ~/expression gives results"
-            )
+    """Publishes whatever `results` holds at the time."""
+
+    def __init__(self, node: Node, results: Results) -> None:
+        self._results = results
+        topics = TOPICS
+        if missing := missing_package("vision_msgs"):
+            node.get_logger().warning(f"Results other than ~/expression need {missing}")
+            topics = {"expression": TOPICS["expression"]}
+        self._publishers = {
+            topic: advertise(node, kind, f"~/{topic}", EVENT_DEPTH if topic == "events" else DEPTH)
+            for topic, kind in topics.items()
+        }
+        self._raw = advertise(node, "sensor_msgs/Image", "~/debug_image", 1)
+        self._jpeg = advertise(node, "sensor_msgs/CompressedImage", "~/debug_image/compressed", 1)
+        self._markers = None
+        if missing := missing_package("visualization_msgs", "tf2_msgs"):
+            node.get_logger().warning(f"~/markers needs {missing}")
+        else:
+            self._markers = Markers(node, results)
+
+    def publish(self, frame: Frame | None) -> None:
+        """Everything about a frame, or without one about the end of the stream."""
+        for topic in self._publishers:
+            self._send(topic)
+        if self._markers is not None:
+            self._markers.publish()
+        if frame is not None:
+            self._draw(frame)
+
+    def repeat_word(self) -> None:
+        """The one word and its stamped twin, for the time between frames."""
+        for topic in WORD_TOPICS:
+            if topic in self._publishers:
+                self._send(topic)
+
+    def _send(self, topic: str) -> None:
+        publisher = self._publishers[topic]
+        if publisher.get_subscription_count():
+            for message in self._results.messages(topic):
+                publisher.publish(message)
+
+    def _draw(self, frame: Frame) -> None:
+        picture = None
+        for publisher, encode in (self._raw, raw_image), (self._jpeg, compressed_image):
+            if publisher.get_subscription_count():
+                if picture is None:
+                    picture = annotate(frame.bgr(), self._results.seen)
+                publisher.publish(encode(self._results.header, picture))
+
+
+class Markers:
+    """The markers and, once someone watches them, a TF frame to watch them in.
+
+    That frame has the same name for any camera, so one RViz2 configuration fits all of them.
+    """
+
+    def __init__(self, node: Node, results: Results) -> None:
+        self._node, self._results = node, results
+        self._markers = advertise(node, "visualization_msgs/MarkerArray", "~/markers", 1)
+        self._static_tf: Any = None
+        self._parent_frame = ""
+
+    def publish(self) -> None:
+        if not self._markers.get_subscription_count():
             return
-        detections = message_class("vision_msgs/Detection2DArray")
-        self._faces = advertise(node, detections, "~/faces", 10)
-        detection = message_class("vision_msgs/Detection2D")
-        self._actions = advertise(node, detections, "~/actions", 10)
-        self._addressee = advertise(node, detection, "~/addressee", 10)
-        self._events = advertise(node, detection, "~/events", EVENT_DEPTH)
+        if self._results.seen.expression != NO_CAMERA:
+            self._place_view_frame()
+        self._markers.publish(marker_array(self._results))
 
-    def say(self, header: Any, seen: Observation, camera: Intrinsics | None) -> None:
-        """Publish the one word and its stamped twin."""
-        self._expression.publish(String(data=seen.expression))
-        if self._addressee and self._addressee.get_subscription_count():
-            self._addressee.publish(self.messages.addressee(header, seen, camera))
-
-    def publish(
-        self, header: Any, seen: Observation, frame: Frame | None, camera: Intrinsics | None
-    ) -> None:
-        self.say(header, seen, camera)
-        if self._faces and self._faces.get_subscription_count():
-            self._faces.publish(self.messages.faces(header, seen, camera))
-        if self._actions and self._actions.get_subscription_count():
-            self._actions.publish(self.messages.actions(header, seen))
-        if self._events:
-            for event in seen.events:
-                self._events.publish(self.messages.event(header, event, camera))
-        if frame and self._debug_image.get_subscription_count():
-            self._debug_image.publish(image_message(header, annotate(frame.bgr(), seen)))
+    def _place_view_frame(self) -> None:
+        if self._static_tf is None:
+            latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+            self._static_tf = advertise(self._node, "tf2_msgs/TFMessage", "/tf_static", latched)
+        if self._parent_frame != marker_frame(self._results):
+            self._parent_frame = marker_frame(self._results)
+            name = view_frame(self._node.get_namespace())
+            self._static_tf.publish(view_transform(self._results, name))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from rclpy.node import Node, PublisherEventCallbacks, SubscriptionEventCallbacks
+from rclpy.node import Node, SubscriptionEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CompressedImage, Image
@@ -50,19 +50,15 @@ def find_images(node: Node, transport: str) -> tuple[Route, int]:
     return Route(topic, Image, False), 0
 
 
-def advertise(node: Node, kind: Any, topic: str, depth: int) -> Any:
-    """Without event handlers, which slow each waking and hold on to a destroyed publisher."""
-    silent = PublisherEventCallbacks(use_default_callbacks=False)
-    return node.create_publisher(kind, topic, depth, event_callbacks=silent)
-
-
 def image_topics(node: Node) -> list[str]:
     """The image topics that someone else publishes."""
     own = node.resolve_topic_name("~/debug_image")
     return [
         topic
         for topic, types in node.get_topic_names_and_types()
-        if {RAW, COMPRESSED} & {*types} and topic != own and node.count_publishers(topic)
+        if {RAW, COMPRESSED} & {*types}
+        and not topic.startswith(own)
+        and node.count_publishers(topic)
     ]
 
 

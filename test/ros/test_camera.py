@@ -4,8 +4,10 @@ import pytest
 from graph import FakeCamera, publish_calibration
 from rosgraph_msgs.msg import Clock
 from scenes import EMPTY, SECOND, SMILING, in_turn
+from std_msgs.msg import ByteMultiArray
 
 from fer_ros import Recognizer
+from fer_ros.ros.video_transports import TRANSPORTS
 
 
 @pytest.mark.parametrize("reliable", [True, False])
@@ -51,6 +53,27 @@ def test_without_images_it_says_no_camera_and_names_the_topics_that_exist(graph)
     assert f"No images on {graph.namespace}/image" in report["message"]
     assert len(words) >= 2
     assert {*words} == {"no_camera"}
+
+
+@pytest.mark.parametrize(
+    ("distro", "choice"),
+    [
+        ("humble", "ffmpeg raw --ros-args"),
+        ("jazzy", "--ros-args -p in_transport:=ffmpeg -p out_transport:=raw"),
+    ],
+)
+def test_a_video_transport_is_named_with_the_command_that_decodes_it(
+    graph, monkeypatch, distro, choice
+):
+    # The video types are in no wheel, so another type takes their place in the table.
+    ffmpeg = TRANSPORTS["ffmpeg_image_transport_msgs/msg/FFMPEGPacket"]
+    monkeypatch.setitem(TRANSPORTS, "std_msgs/msg/ByteMultiArray", ffmpeg)
+    monkeypatch.setenv("ROS_DISTRO", distro)
+    graph.fer()
+    graph.node.create_publisher(ByteMultiArray, "image/ffmpeg", 1)
+    image = f"{graph.namespace}/image"
+    message = graph.status(lambda report: "republish" in report["message"])["message"]
+    assert f"republish {choice} -r in/ffmpeg:={image}/ffmpeg -r out:={image}`" in message
 
 
 def test_a_bad_frame_is_counted_and_the_node_goes_on(graph):

@@ -125,3 +125,27 @@ def test_our_failure_ends_our_processes_alone_and_nothing_leaks_out(tmp_path, na
     )
     assert "standard" in done.stdout
     assert "robot goes on with its own default" in done.stdout
+
+
+@needs_ros2
+def test_rviz_is_started_in_the_nodes_namespace_and_its_end_ends_nothing_else(
+    graph, start, tmp_path, monkeypatch
+):
+    """A script that prints its arguments stands in for RViz2, which needs a screen."""
+    for name in "share/ament_index/resource_index/packages/rviz2", "lib/rviz2/rviz2":
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/arguments\nexit 1\n')
+        (tmp_path / name).chmod(0o755)
+    (tmp_path / "share/rviz2").mkdir()
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path), prepend=":")
+    words, arguments = (
+        graph.words(),
+        ["source:=demo", "rviz:=true", f"namespace:={graph.namespace}"],
+    )
+    process = start("", *arguments, command=["ros2", "launch", "-n", "fer_ros", "fer.launch.py"])
+    graph.until(lambda: "happy" in words)
+    finish(process)
+    given = (tmp_path / "arguments").read_text().split()
+    assert "fer/markers" in Path(given[given.index("-d") + 1]).read_text()
+    assert f"/{given[given.index('-f') + 1]}" == f"{graph.namespace}/fer_view"
+    assert f"__ns:={graph.namespace}" in given

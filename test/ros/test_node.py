@@ -1,5 +1,6 @@
 import json
 
+import cv2
 import numpy as np
 import pytest
 from graph import FakeCamera, publish_calibration
@@ -7,8 +8,11 @@ from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from scenes import EMPTY, PAIR, SECOND, SMILING, small_film, write_bag
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CompressedImage, Image
+
+from fer_ros.messages.cdr import Message
 
 
 @pytest.fixture
@@ -58,22 +62,35 @@ def test_faces_carry_the_header_the_steady_label_and_a_position(graph, vision):
 
 
 @pytest.mark.parametrize(
-    ("calibration", "cameras", "message"),
+    ("calibration", "cameras", "field_of_view", "message", "position"),
     [
-        ({"focal": 0.0}, 1, "not calibrated"),
-        ({"width": 1280}, 1, "is for 1280x480"),
-        ({}, 2, "2 publishers"),
+        (None, 1, 60, "running", "approximate"),
+        (None, 1, 0, "running", "none"),
+        ({}, 1, 60, "running", "calibrated"),
+        ({"focal": 0.0}, 1, 60, "running", "approximate"),
+        ({"focal": 0.0}, 1, 0, "running", "none"),
+        ({"width": 1280}, 1, 60, "is for 1280x480", "approximate"),
+        ({"width": 1280}, 1, 0, "is for 1280x480", "none"),
+        ({}, 2, 60, "2 publishers", "none"),
     ],
 )
-def test_no_position_rather_than_a_wrong_one(graph, vision, calibration, cameras, message):
-    graph.fer()
-    publish_calibration(graph, **calibration)
+def test_a_position_is_calibrated_or_marked_as_approximate_or_zero(
+    graph, vision, calibration, cameras, field_of_view, message, position
+):
+    if calibration is not None:
+        publish_calibration(graph, **calibration)
+    camera = [FakeCamera(graph) for _ in range(cameras)].pop()
+    graph.fer(field_of_view=field_of_view)
     heard = graph.listen(vision.Detection2DArray, "fer/faces")
-    camera = [FakeCamera(graph) for _ in range(cameras)].pop().connected()
-    assert (
-        graph.status(lambda r: message in r["message"], lambda: camera.send(SMILING))["level"] == 2
+    report = graph.status(
+        lambda r: message in r["message"] and (r["position"], r["faces"]) == (position, "1"),
+        lambda: camera.send(SMILING),
     )
-    assert heard[-1].detections[0].results[0].pose.pose.position.z == 0
+    assert report["level"] == (0 if message == "running" else 2)
+    heard.clear()
+    pose = camera.show(SMILING, lambda: heard)[-1].detections[0].results[0].pose
+    assert pose.pose.position.z == (0 if position == "none" else pytest.approx(0.65, abs=0.15))
+    assert pose.covariance.any() == (position == "approximate")
 
 
 def test_the_debug_image_is_the_frame_with_drawings(graph):
@@ -82,6 +99,47 @@ def test_the_debug_image_is_the_frame_with_drawings(graph):
     FakeCamera(graph).connected().show(SMILING, lambda: images)
     changed = (np.reshape(images[0].data, SMILING.shape) != SMILING).any(2)
     assert 0.01 < changed.mean() < 0.1
+
+
+def test_the_compressed_debug_image_needs_no_subscriber_of_the_raw_one(graph):
+    graph.fer()
+    images = graph.listen(CompressedImage, "fer/debug_image/compressed")
+    assert (
+        f"{graph.namespace}/fer/" not in graph.status(lambda r: "exist" in r["message"])["message"]
+    )
+    FakeCamera(graph).connected().show(SMILING, lambda: images)
+    picture = cv2.imdecode(np.frombuffer(images[0].data, np.uint8), cv2.IMREAD_COLOR)
+    assert 0.005 < (cv2.absdiff(picture, SMILING) > 40).any(2).mean() < 0.1
+
+
+def test_markers_come_with_a_frame_to_view_them_in_and_go_with_the_camera(graph):
+    visualization = pytest.importorskip("visualization_msgs.msg")
+    tf2, static = pytest.importorskip("tf2_msgs.msg"), []
+    node, camera, words = graph.fer(), FakeCamera(graph).connected(), graph.words()
+    camera.show(SMILING, lambda: "happy" in words)
+    assert "/tf_static" not in [publisher.topic_name for publisher in node.publishers]
+
+    heard = graph.listen(visualization.MarkerArray, "fer/markers")
+    camera.show(SMILING, lambda: heard and heard[-1].markers[-1].text.endswith("1: happy"))
+    latched = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    graph.node.create_subscription(tf2.TFMessage, "/tf_static", static.append, latched)
+    [view] = graph.until(lambda: static)[0].transforms
+    assert (view.header.frame_id, f"/{view.child_frame_id}") == (
+        "optical",
+        f"{graph.namespace}/fer_view",
+    )
+    node.trigger_deactivate()
+    graph.until(lambda: len(heard[-1].markers) == 1)
+
+
+def test_no_message_is_built_without_a_subscriber(graph, monkeypatch):
+    pytest.importorskip("hri_msgs")
+    publish_calibration(graph)
+    graph.fer(ros4hri=True)
+    monkeypatch.setattr(Message, "__init__", lambda _: pytest.fail("a message was built"))
+    camera = FakeCamera(graph).connected()
+    report = graph.status(lambda r: r["expression"] == "happy", lambda: camera.send(SMILING))
+    assert report["frames_refused"] == "0"
 
 
 def test_when_the_camera_dies_everyone_leaves(graph, vision):
