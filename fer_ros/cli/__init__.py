@@ -18,6 +18,7 @@ COMMANDS = {
     "evaluate": "score a labelled recording, a study or a data set",
     "train": "fit a method to a data set and write a model file",
     "teach": "adapt a model to one person, from a webcam, a topic or a recording",
+    "import": "wrap your own ONNX classifier in a model file",
     "reproduce": "repeat the experiment of one of the two papers",
 }
 

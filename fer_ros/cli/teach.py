@@ -50,7 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     settings = Settings(**given(args, Settings))
-    load_classifier(settings)
+    if load_classifier(settings).wants_colour:
+        raise ValueError(f"{settings.model} reads colour, and teaching is done on grey pictures")
     if args.labels:
         words = (canonical(word) for text in args.labels for word in text.split(","))
         args.labels = [*dict.fromkeys(filter(None, words))]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from fer_ros.recordings.photos import read_photo
@@ -19,6 +20,8 @@ PARTS = {
 
 @dataclass(frozen=True, eq=False)
 class Item:
+    """`name` is for messages, and `picture` a file or a grey crop."""
+
     name: str
     picture: Path | np.ndarray
     label: str
@@ -30,5 +33,8 @@ class Item:
         """FER2013's pictures are faces, cropped as the face network crops them."""
         return isinstance(self.picture, np.ndarray)
 
-    def read(self) -> np.ndarray:
-        return self.picture if isinstance(self.picture, np.ndarray) else read_photo(self.picture)
+    def read(self, colour: bool = False) -> np.ndarray:
+        """Grey or, if it is a file and `colour` is asked for, BGR. Raises ValueError."""
+        if isinstance(self.picture, np.ndarray):
+            return self.picture
+        return read_photo(self.picture, cv2.IMREAD_COLOR if colour else cv2.IMREAD_GRAYSCALE)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -12,12 +13,12 @@ import numpy as np
 
 from fer_ros.faces.crop_box import CropBox
 from fer_ros.faces.face_network import CROP_SIDE, FEATURE_COUNT, FaceFit
-from fer_ros.faces.network import WEIGHTS
+from fer_ros.faces.network import WEIGHTS, resolve_runtime
 from fer_ros.faces.shape import MEAN_FACE
 from fer_ros.labels import LABELS
-from fer_ros.methods import cnn, model_file
+from fer_ros.methods import cnn, imported, model_file
 from fer_ros.methods.memory import Remembering
-from fer_ros.methods.model_file import Model
+from fer_ros.methods.model_file import IMPORTED, Model
 from fer_ros.settings import Settings
 
 
@@ -28,24 +29,34 @@ class Predictor(Protocol):
         """Faces x labels."""
 
 
+@dataclass(frozen=True)
 class Classifier:
-    def __init__(self, predictor: Predictor, labels: Sequence[str], name: str, digest: str) -> None:
-        self.predictor, self.labels, self.name, self.digest = predictor, tuple(labels), name, digest
+    """A model that is ready to run. One that `wants_colour` does worse on a grey image."""
+
+    predictor: Predictor
+    labels: tuple[str, ...]
+    name: str
+    digest: str
+    wants_colour: bool = False
 
     def probabilities(self, image: np.ndarray, fits: Sequence[FaceFit]) -> np.ndarray:
+        """Faces x labels, for faces of this grey or BGR image."""
         logits = self.predictor.logits(image, fits)
         odds = np.exp(logits - logits.max(1, keepdims=True), dtype=float)
         return odds / odds.sum(1, keepdims=True)
 
 
 def from_model(model: Model, settings: Settings, name: str = "", digest: str = "") -> Classifier:
+    """The classifier of a model that is already in memory."""
     method = importlib.import_module(f"{__name__}.{model.method}")
     if any(name.startswith("memory_") for name in model.arrays):
         untaught = replace(model, labels=model.labels[: int(model.arrays["method_labels"])])
         predictor = Remembering(method.Predictor(untaught, settings).logits, model.arrays)
     else:
         predictor = method.Predictor(model, settings)
-    return Classifier(predictor, model.labels, name or model.method, digest)
+    return Classifier(
+        predictor, model.labels, name or model.method, digest, imported.wants_colour(model)
+    )
 
 
 def model_path(settings: Settings) -> Path | None:
@@ -63,6 +74,23 @@ def trained_on(settings: Settings) -> set[int]:
     return {*map(int, model.arrays.get("trained_on", []))}
 
 
+def wants_colour(settings: Settings) -> bool:
+    """`Classifier.wants_colour` without loading the classifier, and cheap enough for each frame."""
+    if not settings.model:
+        return False
+    path = Path(settings.model).expanduser()
+    try:
+        return _file_wants_colour(path, path.stat().st_mtime_ns)
+    # The file has gone since it was loaded. Colour suits every model.
+    except (OSError, ValueError):
+        return True
+
+
+@functools.lru_cache(maxsize=8)
+def _file_wants_colour(path: Path, modified_ns: int) -> bool:
+    return imported.wants_colour(model_file.read(path)[0])
+
+
 def load_classifier(settings: Settings) -> Classifier:
     """The classifier of `model`, or else the embedded one of `method`. Raises ValueError."""
     if (path := model_path(settings)) is None:
@@ -75,9 +103,13 @@ def load_classifier(settings: Settings) -> Classifier:
         _try_out(classifier)
     # Arrays that are missing or do not fit fail in as many ways as NumPy and OpenCV have.
     except Exception as error:
-        raise ValueError(
-            f"cannot use the model {path}: its arrays are wrong ({error!r})"
-        ) from error
+        cause = "its arrays are wrong"
+        if model.method == IMPORTED:
+            runtime = resolve_runtime(settings.runtime)
+            cause = f"{runtime} cannot run its network"
+            if runtime == "opencv":
+                cause += ", so it needs onnxruntime"
+        raise ValueError(f"cannot use the model {path}: {cause} ({error!r})") from error
     return classifier
 
 

@@ -17,10 +17,15 @@ from fer_ros.settings import METHODS
 FORMAT = "fer_ros model"
 VERSION = 2  # format 1 is the same, without the arrays of `memory`
 MAX_BYTES = 2**30
+MAX_NETWORK_BYTES = MAX_BYTES - 2**20
+IMPORTED = "imported"  # the method of a file that `fer import` wrote
+WRITERS = "`fer train`, `fer teach` or `fer import`"
 
 
 @dataclass(frozen=True)
 class Model:
+    """A file's content. `method` names the module of this folder that reads `arrays`."""
+
     method: str
     labels: tuple[str, ...]
     arrays: dict[str, np.ndarray]
@@ -28,10 +33,12 @@ class Model:
 
 
 def digest(content: bytes) -> str:
+    """Twelve hexadecimal digits by which reports and diagnostics name a model."""
     return hashlib.sha256(content).hexdigest()[:12]
 
 
 def encode(model: Model) -> bytes:
+    """The bytes of its file."""
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -61,14 +68,14 @@ def read(path: Path) -> tuple[Model, str]:
 
 def _decode(content: bytes) -> Model:
     if not zipfile.is_zipfile(io.BytesIO(content)):
-        raise ValueError("it is cut off, or was not written by `fer train` or `fer teach`")
+        raise ValueError(f"it is cut off, or was not written by {WRITERS}")
     with np.load(io.BytesIO(content), allow_pickle=False) as archive:
         if sum(member.file_size for member in archive.zip.infolist()) > MAX_BYTES:
             raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MiB")
         header = json.loads(archive["header"].item()) if "header" in archive else {}
         if header.get("format") != FORMAT:
-            raise ValueError("it was not written by `fer train` or `fer teach`")
-        if header["version"] > VERSION or header["method"] not in METHODS:
+            raise ValueError(f"it was not written by {WRITERS}")
+        if header["version"] > VERSION or header["method"] not in (*METHODS, IMPORTED):
             raise ValueError(
                 f"it needs a newer fer_ros (format {header['version']}, method {header['method']})"
             )

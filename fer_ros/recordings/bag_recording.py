@@ -11,9 +11,8 @@ from fer_ros.frames.bitstream import codec_of
 from fer_ros.frames.calibration import sibling_camera_info
 from fer_ros.frames.cdr import COMPRESSED, FFMPEG_PACKET, FOXGLOVE_VIDEO, RAW, parse_message
 from fer_ros.frames.encodings import BadFrameError
-from fer_ros.messages.builder import Messages
 from fer_ros.recordings.bags.reader import Bag
-from fer_ros.recordings.bags.types import message_class, typestore
+from fer_ros.recordings.bags.types import header_message, message_class, typestore
 from fer_ros.recordings.kinds import bag_files
 from fer_ros.recordings.recording import Recording, Shot
 from fer_ros.recordings.video_packets import decoded
@@ -125,7 +124,7 @@ class BagRecording(Recording):
 def _with_raw_message(shot: Shot) -> Shot:
     assert shot.cdr is not None
     stamp_ns, frame_id, frame = shot.stamped
-    header, bgr = Messages(message_class, "").header(stamp_ns, frame_id), frame.bgr()
+    header, bgr = header_message(stamp_ns, frame_id), frame.bgr()
     height, width = bgr.shape[:2]
     image = message_class("sensor_msgs/Image")(
         header, height, width, "bgr8", 0, 3 * width, bgr.ravel()

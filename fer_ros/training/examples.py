@@ -16,6 +16,7 @@ from fer_ros.faces.crop_box import CropBox, to_grey
 from fer_ros.faces.face_network import FaceFit
 from fer_ros.faces.finder import FaceFinder
 from fer_ros.faces.landmarks import MIRRORED
+from fer_ros.methods import wants_colour
 from fer_ros.settings import Settings
 
 REACH = 0.9  # of the picture, this many crop sizes around the face's centre are kept
@@ -23,6 +24,8 @@ MAX_FACE = 400  # pixels; twice what any method reads
 
 
 class View(NamedTuple):
+    """A face, and the part of its picture that a classifier may read."""
+
     image: np.ndarray
     fit: FaceFit
 
@@ -40,6 +43,8 @@ class View(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Example:
+    """A data set's picture, once its face has been looked for."""
+
     item: Item
     view: View | None  # None where no face was found
     checksum: int  # of the picture's pixels
@@ -56,22 +61,25 @@ class Gathered:
 
 
 def gather(items: Sequence[Item], settings: Settings) -> Gathered:
-    """Find the largest face of each picture, as `process_still` would."""
-    finder, gathered = FaceFinder(settings), Gathered()
+    """Find the largest face of each picture, as `process_still` would.
+
+    The views are grey, unless the settings' model wants colour.
+    """
+    finder, gathered, colour = FaceFinder(settings), Gathered(), wants_colour(settings)
     for item in tqdm(items, "Finding faces", unit="picture", leave=False, disable=None):
         try:
-            grey = item.read()
+            image = item.read(colour)
         except ValueError as error:
             gathered.unreadable.append(str(error))
             continue
-        faces = [finder.read_whole(grey)] if item.is_crop else finder.search_still(grey)
-        gathered.examples.append(
-            Example(item, view_of(grey, faces[0]) if faces else None, checksum_of(grey))
-        )
+        faces = [finder.read_whole(image)] if item.is_crop else finder.search_still(image)
+        view = view_of(image, faces[0], colour) if faces else None
+        gathered.examples.append(Example(item, view, checksum_of(image)))
     return gathered
 
 
 def checksum_of(image: np.ndarray) -> int:
+    """Of its grey levels, to know a picture again."""
     return zlib.crc32(to_grey(image).tobytes())
 
 
@@ -80,15 +88,17 @@ def fingerprints(examples: Sequence[Example]) -> np.ndarray:
     return np.array([example.checksum for example in examples], np.uint32)
 
 
-def view_of(image: np.ndarray, fit: FaceFit) -> View:
-    """The face's surroundings alone, in grey: thousands of whole photos would not fit in memory."""
+def view_of(image: np.ndarray, fit: FaceFit, colour: bool = False) -> View:
+    """The face's surroundings alone: thousands of whole photos would not fit in memory."""
     centre, axis = fit.crop_box
     reach = REACH * abs(axis)
     left, top = (
         min(max(0, int(at - reach)), extent - 1)
         for at, extent in zip((centre.real, centre.imag), image.shape[1::-1], strict=True)
     )
-    part = to_grey(image[top : top + int(2 * reach) + 2, left : left + int(2 * reach) + 2])
+    part = image[top : top + int(2 * reach) + 2, left : left + int(2 * reach) + 2]
+    if not colour:
+        part = to_grey(part)
     zoom, corner = min(1.0, MAX_FACE / abs(axis)), complex(left, top)
     moved = fit._replace(
         landmarks=(fit.landmarks - corner) * zoom,

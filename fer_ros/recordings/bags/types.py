@@ -37,3 +37,9 @@ def typestore() -> Typestore:
 def message_class(name: str) -> Any:
     """The class of a type such as `std_msgs/String`, which takes all its fields in order."""
     return typestore().types[full_name(name)]
+
+
+def header_message(stamp_ns: int, frame_id: str) -> Any:
+    """A std_msgs/Header."""
+    stamp = message_class("builtin_interfaces/Time")(*divmod(stamp_ns, 10**9))
+    return message_class("std_msgs/Header")(stamp, frame_id)
