@@ -116,7 +116,8 @@ def replay(
         if seconds < span.start and not recording.still:
             continue
         try:
-            image = frame.shot.stamped.frame.image()
+            colour = any(recognizer.classifier.wants_colour for recognizer in recognizers)
+            image = frame.shot.stamped.frame.image(colour)
         except BadFrameError as error:
             recording.refuse(error)
             continue

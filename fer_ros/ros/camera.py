@@ -14,6 +14,7 @@ from sensor_msgs.msg import CompressedImage
 from fer_ros.frames.cdr import Stamped, parse_image
 from fer_ros.frames.clock import STALL_NS, Pace, StreamClock, Tick
 from fer_ros.frames.encodings import BadFrameError
+from fer_ros.methods import wants_colour
 from fer_ros.ros.subscription import LatestSubscription, find_images
 from fer_ros.settings import NodeSettings
 
@@ -107,7 +108,8 @@ class Camera:
         if arrival_ns < self._due_ns:
             return "skipped"
         period_ns = round(1e9 / self.settings.max_rate) if self.settings.max_rate else 0
-        image, rewound, self._rewound = stamped.frame.image(), self._rewound, False
+        colour = wants_colour(self.settings)
+        image, rewound, self._rewound = stamped.frame.image(colour), self._rewound, False
         self._due_ns = max(self._due_ns, arrival_ns - period_ns // 2) + period_ns
         self._deliver(stamped, image, tick._replace(rewound=rewound))
         return "processed"
