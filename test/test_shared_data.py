@@ -1,17 +1,22 @@
 """The embedded models must not get worse."""
 
 import functools
+from collections import Counter
 from random import Random
 
 import numpy as np
 import pytest
-from scenes import view_in
+from scenes import in_turn, play, view_in
 
 from benchmarks import accuracy, actions, covers, steadiness
 from fer_ros import Recognizer, Settings
+from fer_ros.faces.finder import FaceFinder
+from fer_ros.labels import LABELS
 from fer_ros.methods import load_classifier
 from fer_ros.recordings.photos import photos_below, read_photo
+from fer_ros.recordings.video import read_video
 from fer_ros.teaching.synthetic_expressions import synthesise
+from pretraining.ferplus import read_split
 
 
 @functools.cache
@@ -47,15 +52,29 @@ def test_strangers_at_rest_are_neutral(shared_data, method, floor):
 
 
 @pytest.mark.parametrize(
-    ("label", "floor"), [("sad", 0.7), ("angry", 0.55), ("scared", 0.7), ("disgusted", 0.7)]
+    ("label", "floor"),
+    [("sad", 0.65), ("angry", 0.7), ("surprised", 0.7), ("disgusted", 0.55), ("scared", 0.7)],
 )
-def test_expressions_posed_on_strangers_are_read(shared_data, label, floor):
+def test_each_rare_expression_is_read_on_real_faces(shared_data, label, floor):
+    """Of FER+'s test part, with its voters' labels. A mean would hide the loss of one label.
+
+    Disgust has only 18 pictures, so its floor is lower.
+    """
+    split, finder = read_split(shared_data / "ferplus", "test"), FaceFinder(Settings())
+    images = split.images[split.majority == LABELS.index(label)]
+    assert share_read("cnn", [(i, finder.read_whole(i)) for i in images], label) >= floor
+
+
+@pytest.mark.parametrize("label", ["sad", "angry", "scared", "disgusted"])
+def test_the_expressions_that_teaching_synthesises_are_read_as_meant(shared_data, label):
+    """Teaching uses only those that are. The network learned from these recipes, so this shows
+    that the two still agree, and says nothing of its accuracy."""
     random = Random(0)
     pictures = (
         synthesise(i, r.crop_box, r.landmarks, label, 1.2, random)[0]
         for i, r in london(shared_data, "neutral")
     )
-    assert share_read("cnn", [*map(view_in, pictures)], label) >= floor
+    assert share_read("cnn", [*map(view_in, pictures)], label) >= 0.7
 
 
 def test_bare_faces_are_attentive_and_not_covered(shared_data):
@@ -92,7 +111,39 @@ def test_a_signer_keeps_one_id_through_every_frame(shared_data, clip):
     assert [*ids.values()] == [frames]
 
 
-def test_steady_labels_change_a_fifth_as_often_as_the_winner(shared_data):
+def plainly_shown(clip):
+    """Frames, by the label that has clearly won for the last second and by the steady label."""
+    recognizer, since, frames = Recognizer(), {}, Counter()
+    for stamp_ns, frame in read_video(clip):
+        for face in recognizer.process(frame, stamp_ns).faces:
+            label = face.likeliest
+            is_clear = face.probabilities[label] >= 0.6 and face.reason in ("", "settling")
+            leader, since_ns = since.get(face.id, ("", 0))
+            if label != leader or not is_clear:
+                since[face.id] = label, stamp_ns
+            elif stamp_ns - since_ns >= 10**9:
+                frames[label, face.expression] += 1
+    return frames
+
+
+def test_steady_labels_change_a_fifth_as_often_as_the_winner_and_still_follow_it(shared_data):
     clips = [*shared_data.glob("clips/*.mkv"), *shared_data.glob("clips/*.gif")]
     winner, steady, _ = steadiness.label_changes(clips)
     assert 5 * steady <= winner != 0
+    frames = sum(map(plainly_shown, clips), Counter())
+    assert min(frames["neutral", "neutral"], frames["happy", "happy"]) >= 10
+    assert [(shown, said) for shown, said in frames if shown != said] == []
+
+
+def test_the_steady_label_follows_a_strangers_smile_and_its_end(shared_data):
+    recognizer, followed = Recognizer(), []
+    for path in photos_below(shared_data / "london/happy"):
+        smile = read_photo(path)
+        if recognizer.process_still(smile).faces[0].probabilities["happy"] < 0.9:
+            continue
+        rest = read_photo(next(shared_data.glob(f"london/neutral/{path.name[:3]}_*.jpg")))
+        seen = play(Recognizer(), lambda now, a=rest, b=smile: b if 1 <= now < 2 else a, 3.5, 10)
+        words = [each.expression for each in seen if each.expression != "unknown"]
+        followed.append(in_turn(words) == ["neutral", "happy", "neutral"])
+    assert len(followed) >= 20
+    assert np.mean(followed) >= 0.85

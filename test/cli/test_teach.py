@@ -37,7 +37,8 @@ def test_a_video_that_followed_the_prompts(fer, video, tmp_path, method):
     done = fer("teach", "--source", video, "--output", model, "--method", method, *labels)
     assert done.code == 0
     assert "each label's last take" in done.out
-    assert float(re.search(r"Mean recall ([\d.]+)%", done.out)[1]) > 90
+    # Each method gets all 36 held-out frames right; other weights may place one crop badly.
+    assert float(re.search(r"Mean recall ([\d.]+)%", done.out)[1]) > 97
     assert [word_for(model, picture) for picture in POSES.values()] == [*POSES]
     assert word_for(model, SMILING) == "happy"
     assert [*tmp_path.iterdir()] == [model]

@@ -18,7 +18,8 @@ def copy(dataset, tmp_path):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_trained_model_knows_the_users_own_labels(fer, dataset, tmp_path, method):
     done = fer("train", dataset, "--method", method, "--output", tmp_path / "m.fer")
-    assert float(re.search(r"by subject \(4 people\)\nAccuracy ([\d.]+)%", done.out)[1]) > 75
+    # Each method gets all 36 right; other weights may place one crop badly.
+    assert float(re.search(r"by subject \(4 people\)\nAccuracy ([\d.]+)%", done.out)[1]) > 97
     assert [path.name for path in tmp_path.iterdir()] == ["m.fer"]
     recognizer = Recognizer(Settings(model=tmp_path / "m.fer"))
     for label in "stern", "beaming", "gaping":
