@@ -27,11 +27,11 @@ class FaceWarp:
     ) -> None:
         self.random = random
         self._canvas = cut(grey, CropBox(crop_box.centre, crop_box.axis * MARGIN), SIDE)
-        self._flow = np.zeros((2, SIDE, SIDE), np.float32)
-        self._light = np.ones((SIDE, SIDE), np.float32)
+        self.flow = np.zeros((2, SIDE, SIDE), np.float32)
+        self.light = np.ones((SIDE, SIDE), np.float32)
         self.points = crop_box.from_image(landmarks)
         # Each is a cover, and its level over the skin's.
-        self._coats: list[tuple[np.ndarray, np.ndarray | float]] = []
+        self.coats: list[tuple[np.ndarray, np.ndarray | float]] = []
         self.outward = 1
 
     def at(self, *pairs: tuple[int, int]) -> complex:
@@ -48,18 +48,18 @@ class FaceWarp:
 
     def push(self, point: complex, shift: complex, across: float, down: float) -> None:
         blob = self._blob(point + shift, across, down)
-        self._flow[0] += shift.real * blob
-        self._flow[1] += shift.imag * blob
+        self.flow[0] += shift.real * blob
+        self.flow[1] += shift.imag * blob
 
     def squeeze(self, point: complex, amount: float, across: float, down: float) -> None:
         """Vertically; a negative amount stretches."""
-        self._flow[1] -= amount * (_TICKS - point.imag)[:, None] * self._blob(point, across, down)
+        self.flow[1] -= amount * (_TICKS - point.imag)[:, None] * self._blob(point, across, down)
 
     def shade(self, point: complex, amount: float, across: float, down: float) -> None:
-        self._light *= 1 - amount * self.random.uniform(0.2, 1.3) * self._blob(point, across, down)
+        self.light *= 1 - amount * self.random.uniform(0.2, 1.3) * self._blob(point, across, down)
 
     def paint(self, point: complex, level: float, across: float, down: float) -> None:
-        self._coats.append(((2 * self._blob(point, across, down) ** 2).clip(0, 0.9), level))
+        self.coats.append(((2 * self._blob(point, across, down) ** 2).clip(0, 0.9), level))
 
     def crease(self, start: complex, end: complex, amount: float, width: float) -> None:
         line: np.ndarray = np.zeros((SIDE, SIDE), np.float32)
@@ -68,24 +68,24 @@ class FaceWarp:
         cv2.line(line, a, b, 1, 1, shift=4)
         sigma = width * CANVAS.size * self.random.uniform(1, 1.8)
         depth = 2.5 * sigma * amount * self.random.uniform(0, 1.1)
-        self._light *= 1 - depth * cv2.GaussianBlur(line, (0, 0), sigma)
+        self.light *= 1 - depth * cv2.GaussianBlur(line, (0, 0), sigma)
 
     def mould(
         self, flow: np.ndarray, light: np.ndarray, cover: np.ndarray, level: np.ndarray
     ) -> None:
         """Add a flow, a shading and a coat that are given for each pixel of the canvas."""
-        self._flow += flow
-        self._light *= light
-        self._coats.append((cover, level))
+        self.flow += flow
+        self.light *= light
+        self.coats.append((cover, level))
 
     def render(self) -> tuple[np.ndarray, np.ndarray]:
         """A picture in which the face lies at CANVAS, and its moved landmarks."""
-        across, down = self._flow * np.float32(CANVAS.size)
+        across, down = self.flow * np.float32(CANVAS.size)
         pixels = np.arange(SIDE, dtype=np.float32)
         sources = pixels - across, pixels[:, None] - down
         moved = cv2.remap(self._canvas, *sources, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
-        picture, skin = moved * self._light, float(np.median(self._canvas[CHEEKS]))
-        for cover, level in self._coats:
+        picture, skin = moved * self.light, float(np.median(self._canvas[CHEEKS]))
+        for cover, level in self.coats:
             picture += cover * (level * skin - picture)
         start = points = CANVAS.to_image(self.points)
         for _ in range(3):  # the flow is given where a point ends
