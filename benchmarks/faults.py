@@ -33,6 +33,8 @@ from fer_ros.ros.running import QUIET
 
 SMILE = compose([Figure("collins", 320, 200, 130)])
 PATIENCE_SECONDS = 10.0
+WARM_UP_CYCLES = 10  # of the lifecycle, after which all buffers exist
+MAX_CYCLING_GROWTH_MB = 1.0
 LISTENER = """
 import rclpy, sensor_msgs.msg, std_msgs.msg, vision_msgs.msg
 rclpy.init()
@@ -44,13 +46,17 @@ rclpy.spin(node)
 """
 
 
+class CheckError(Exception):
+    """The node did not do what the manual says of this fault."""
+
+
 def hears(rig: Rig, word: str, messages: list[bytes]) -> float:
     """The seconds until the node says the word."""
     started = time.monotonic()
     rig.words.clear()
     while word not in rig.words:
         if time.monotonic() > started + PATIENCE_SECONDS:
-            raise TimeoutError(f"no {word!r}; the last words were {rig.words[-3:]}")
+            raise CheckError(f"no {word!r}; the last words were {rig.words[-3:]}")
         rig.play(messages, 0) if messages else rig.listen(0.03)
     return time.monotonic() - started
 
@@ -69,7 +75,7 @@ def call(rig: Rig, client: Any, request: Any, messages: list[bytes]) -> Any:
     future, deadline = client.call_async(request), time.monotonic() + PATIENCE_SECONDS
     while not future.done():
         if time.monotonic() > deadline:
-            raise TimeoutError(f"{client.srv_name} does not answer")
+            raise CheckError(f"{client.srv_name} does not answer")
         rig.play(messages, 0)
     return future.result()
 
@@ -110,7 +116,7 @@ def _under_load(rig: Rig, messages: list[bytes], seconds: float, rate: float) ->
     rig.latencies_ms.clear()
     sent = rig.play(messages, seconds, rate)
     if not rig.latencies_ms or max(rig.latencies_ms[-30:]) > 200:
-        raise TimeoutError(f"results are late: {rig.latencies_ms[-3:]} ms")
+        raise CheckError(f"results are late: {rig.latencies_ms[-3:]} ms")
     slow = np.percentile(rig.latencies_ms, 99)
     return f"{len(rig.latencies_ms)} of {sent} frames answered, 99% in {slow:.0f} ms"
 
@@ -127,14 +133,28 @@ def stalled_subscriber(rig: Rig, smile: list[bytes]) -> str:
 
 
 def lifecycle_100_times(rig: Rig, smile: list[bytes]) -> str:
-    client, before = rig.node.create_client(ChangeState, "/fer/change_state"), rig.status(MEMORY)
-    for number in range(100):
-        for label in "deactivate", "cleanup", "configure", "activate":
-            request = ChangeState.Request(transition=Transition(label=label))
-            if not call(rig, client, request, smile).success:
-                raise TimeoutError(f"{label} was refused in cycle {number}")
-        hears(rig, "happy", smile)
-    return f"memory changed by {(rig.status(MEMORY) - before) / 1000:.1f} MB"
+    client = rig.node.create_client(ChangeState, "/fer/change_state")
+
+    def cycle_and_measure(count: int) -> tuple[float, tuple[int, ...]]:
+        for _ in range(count):
+            for label in "deactivate", "cleanup", "configure", "activate":
+                request = ChangeState.Request(transition=Transition(label=label))
+                if not call(rig, client, request, smile).success:
+                    raise CheckError(f"{label} was refused")
+            hears(rig, "happy", smile)
+        rig.play(smile, 1)  # for discovery to catch up with the last visit's topics
+        return rig.status(MEMORY) * 1024 / 1e6, rig.resources()
+
+    megabytes_before, resources_before = cycle_and_measure(WARM_UP_CYCLES)
+    megabytes, resources = cycle_and_measure(100)
+    growth = megabytes - megabytes_before
+    if growth > MAX_CYCLING_GROWTH_MB:
+        raise CheckError(f"memory grew by {growth:.1f} MB")
+    if resources != resources_before:
+        raise CheckError(
+            f"threads, open files and publishers went from {resources_before} to {resources}"
+        )
+    return f"memory changed by {growth:.1f} MB, and threads, open files and publishers did not"
 
 
 def swapped_models(rig: Rig, smile: list[bytes]) -> str:
@@ -142,14 +162,21 @@ def swapped_models(rig: Rig, smile: list[bytes]) -> str:
     with tempfile.NamedTemporaryFile(suffix=".fer") as damaged:
         Path(damaged.name).write_bytes((WEIGHTS / "pattern_svm.fer").read_bytes()[:99999])
         models = [*map(str, WEIGHTS.glob("*.fer")), damaged.name, ""]
+        rig.play(smile, 0.5)
         rig.words.clear()
+        earlier_events = len(rig.events)
         for model in islice(cycle(models), 10 * len(models)):
             change = Parameter("model", value=model).to_parameter_msg()
             [result] = call(rig, client, SetParameters.Request(parameters=[change]), smile).results
             if result.successful == (model == damaged.name):
-                raise TimeoutError(f"the wrong answer for {model!r}: {result}")
+                raise CheckError(f"the wrong answer for {model!r}: {result}")
             rig.play(smile, 0.1)
-    return f"30 swaps, 10 damaged files refused; the words were {sorted({*rig.words})}"
+    words, events = sorted({*rig.words}), len(rig.events) - earlier_events
+    if words != ["happy"] or events:
+        raise CheckError(f"the label broke: the words were {words}, with {events} events")
+    return (
+        f"{10 * (len(models) - 1)} swaps and 10 damaged files refused, with one word and no event"
+    )
 
 
 FAULTS = (
@@ -159,6 +186,7 @@ FAULTS = (
 
 
 def survives_all() -> bool:
+    """Put one node through all faults, printing what was seen after each."""
     smile, survived = serialised([SMILE]), True
     with open_rig() as rig, rig.fer_node("ros4hri:=true"):
         for fault in FAULTS:
@@ -166,7 +194,7 @@ def survives_all() -> bool:
                 hears(rig, "happy", smile)
                 seen = fault(rig, smile)
                 hears(rig, "happy", smile)
-            except TimeoutError as error:
+            except CheckError as error:
                 seen, survived = f"FAILED: {error}", False
             print(f"{fault.__name__.replace('_', ' ')}: {seen}", flush=True)
         hears(rig, NO_CAMERA, [])
