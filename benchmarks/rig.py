@@ -17,13 +17,13 @@ import numpy as np
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.serialization import serialize_message
 from sensor_msgs.msg import CameraInfo, Image
-from std_msgs.msg import Header, String
+from std_msgs.msg import String
 from vision_msgs.msg import Detection2D, Detection2DArray
 
+from fer_ros.messages.cdr import Header
+from fer_ros.messages.images import raw_image
 from fer_ros.process import tune_process
-from fer_ros.ros.images import image_message
 from fer_ros.ros.running import QUIET, keep_on_loopback, ros_session
 
 OUR_SEGMENT, USUAL_SEGMENT = 16 << 20, 512 << 10  # config/large_images.xml's, and Fast DDS's own
@@ -31,14 +31,18 @@ PROFILE_NAMES = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE
 STAMP = slice(4, 12)  # of a serialised message that starts with a header
 MEMORY = "RssAnon"  # the pages of libraries come and go, which could hide a leak
 COPY_NS = 400_000  # ample for a megabyte
+FER_NODE = "from fer_ros.ros.executables import fer_node; fer_node()"
 
 
 def serialised(frames: Sequence[np.ndarray]) -> list[bytes]:
-    messages = [serialize_message(image_message(Header(frame_id="camera"), f)) for f in frames]
+    """Image messages of the frames, forwards and then backwards, so that they loop smoothly."""
+    messages = [raw_image(Header(0, "camera"), frame) for frame in frames]
     return messages + messages[::-1]
 
 
 class Rig:
+    """A camera with its calibration, and a listener on the node's words, faces and events."""
+
     def __init__(self, node_environment: dict[str, str], reliable: bool) -> None:
         self._environment, self._reliable = node_environment, reliable
         self.node, self.executor = Node("rig"), SingleThreadedExecutor()
@@ -63,8 +67,8 @@ class Rig:
         )
 
     @contextlib.contextmanager
-    def fer_node(self, *parameters: str) -> Iterator[None]:
-        code = "from fer_ros.ros.executables import fer_node; fer_node()"
+    def fer_node(self, *parameters: str, code: str = FER_NODE) -> Iterator[None]:
+        """Run the node, or other `code` in its place, with parameters such as `max_rate:=5`."""
         flags = [part for parameter in parameters for part in ("-p", parameter)]
         command = [sys.executable, "-c", code, *QUIET, *flags]
         with subprocess.Popen(command, env=self._environment) as self.process:

@@ -21,7 +21,7 @@ class NotCalibratedError(ValueError):
 
 def sibling_camera_info(image_topic: str) -> str:
     """The topic on which a camera with this image topic publishes its calibration."""
-    base = re.sub(r"/(compressed|zstd|ffmpeg|foxglove)$", "", image_topic)
+    base = re.sub(r"/(compressed|zstd|ffmpeg|foxglove|theora)$", "", image_topic)
     namespace, slash, _ = base.rpartition("/")
     return f"{namespace}{slash}camera_info"
 

@@ -16,6 +16,7 @@ FAREWELL_SECONDS = 0.1  # for the last messages to leave
 
 
 def stop_on_signals() -> threading.Event:
+    """An event that SIGINT and SIGTERM set."""
     stop = threading.Event()
     for number in signal.SIGINT, signal.SIGTERM:
         # From a thread, since the code that a signal interrupts may hold the event's lock.
@@ -44,10 +45,9 @@ def _program(name: str) -> Iterator[threading.Event]:
 def fer_node() -> None:
     with _program("fer_node") as stop:
         from fer_ros.ros.node import FerNode
-        from fer_ros.ros.running import spin
 
         node = FerNode(sys.argv)
-        spin([node], stop.is_set, timeout=None)
+        node.spin(stop.is_set)
         node.stop()
         time.sleep(FAREWELL_SECONDS)
         node.destroy_node()

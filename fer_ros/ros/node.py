@@ -6,7 +6,7 @@ import itertools
 import secrets
 import string
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ from fer_ros.recognizer import Recognizer
 from fer_ros.ros.calibration import Calibration
 from fer_ros.ros.camera import Camera
 from fer_ros.ros.diagnostics import Diagnostics
+from fer_ros.ros.frame_loop import spin_frames
 from fer_ros.ros.outputs import Outputs
 from fer_ros.ros.parameters import Parameters
 from fer_ros.ros.publishers import missing_package
@@ -82,6 +83,10 @@ class FerNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     on_shutdown = on_error = on_deactivate
+
+    def spin(self, finished: Callable[[], bool]) -> None:
+        """Run until `finished`, at less cost for each frame than in an executor of rclpy's."""
+        spin_frames(self, self._camera.subscription, finished)
 
     def stop(self) -> None:
         """Say that everyone has left, let go of the camera and forget all faces."""

@@ -47,11 +47,11 @@ def ros_session(arguments: Sequence[str] = ()) -> Iterator[None]:
         rclpy.try_shutdown()
 
 
-def spin(nodes: Sequence[Node], finished: Callable[[], bool], timeout: float | None = 0.1) -> None:
-    """Nodes that a steady timer wakes need no `timeout`, which costs a new timer at each waking."""
+def spin(nodes: Sequence[Node], finished: Callable[[], bool]) -> None:
+    """Run the nodes in this thread until `finished`, which is asked ten times a second or more."""
     executor = SingleThreadedExecutor()
     for node in nodes:
         executor.add_node(node)
     while not finished():
-        executor.spin_once(timeout_sec=timeout)
+        executor.spin_once(timeout_sec=0.1)
     executor.shutdown()

@@ -14,6 +14,8 @@ from fer_ros.frames.cdr import COMPRESSED, RAW
 
 
 class Route(NamedTuple):
+    """A topic, its message class and the quality of service to ask for."""
+
     topic: str
     kind: Any
     reliable: bool
@@ -35,15 +37,21 @@ def route_to(topic: str, kind: Any, publishers: list[Any], may_latch: bool = Fal
 def find_images(node: Node, transport: str) -> tuple[Route, int]:
     """The way to the node's `image`, and how many publishers are on it."""
     topic = node.resolve_topic_name("image")
-    options = [(topic, COMPRESSED), (f"{topic}/compressed", COMPRESSED)]
-    if transport != "compressed":
-        options = [(topic, RAW), *(options if transport == "auto" else [])]
+    options = [
+        (topic, COMPRESSED),
+        (f"{topic}/compressed", COMPRESSED),
+        (f"{topic}/zstd", COMPRESSED),
+    ]
+    if transport == "raw":
+        options = [(topic, RAW)]
+    elif transport == "auto":
+        options = [(topic, RAW), *options]
     for name, type_name in options:
         found = [p for p in node.get_publishers_info_by_topic(name) if p.topic_type == type_name]
         if found:
             return route_to(name, Image if type_name == RAW else CompressedImage, found), len(found)
     # Some bridges publish only once there is a subscriber.
-    if topic.endswith("/compressed"):
+    if topic.endswith(("/compressed", "/zstd")):
         return Route(topic, CompressedImage, False), 0
     if transport == "compressed":
         return Route(f"{topic}/compressed", CompressedImage, False), 0
@@ -75,6 +83,7 @@ class LatestSubscription:
         self.missed = 0
 
     def follow(self, route: Route) -> None:
+        """Subscribe by this route, unless that is the present one."""
         if route == self.route:
             return
         if self.route is not None and self.route.kind is not route.kind:
@@ -104,6 +113,18 @@ class LatestSubscription:
         if self._subscription is not None:
             self._node.destroy_subscription(self._subscription)
         self._subscription = self._sequence = self.route = None
+
+    @property
+    def pointer(self) -> int | None:
+        """What stands for this subscription among a wait set's ready entities."""
+        return self._subscription.handle.pointer if self._subscription else None
+
+    def take(self) -> None:
+        """Hand on the waiting message, if there is one, without an executor."""
+        if self._subscription is not None:
+            taken = self._subscription.handle.take_message(self._subscription.msg_type, self._raw)
+            if taken is not None:
+                self._count(*taken)
 
     def _count(self, message: Any, info: dict[str, Any]) -> None:
         sequence = info.get("publication_sequence_number")

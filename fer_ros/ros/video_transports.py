@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from rclpy.node import Node
+
+from fer_ros.frames.calibration import sibling_camera_info
+from fer_ros.frames.compressed import republish_command
 
 # Each message type's image_transport name, and the package that decodes it.
 TRANSPORTS = {
@@ -20,19 +21,10 @@ def video_advice(node: Node) -> str:
     for kind, (transport, package) in TRANSPORTS.items():
         for topic in image, f"{image}/{transport}":
             if any(found.topic_type == kind for found in node.get_publishers_info_by_topic(topic)):
-                decoded = f"{topic}_decoded" if topic == image else image
-                advice = (
+                return (
                     f"{topic} is video of the {transport} transport ({kind}), which the node does "
-                    f"not decode. Install ros-$ROS_DISTRO-{package} and run "
-                    f"`{_republish(transport, topic, decoded)}`"
+                    f"not decode. Install ros-$ROS_DISTRO-{package}, run "
+                    f"`{republish_command(transport, topic)}`, and start the node with "
+                    f"image:=/decoded camera_info:={sibling_camera_info(topic)}"
                 )
-                return advice if decoded == image else f"{advice}, then use image:={decoded}"
     return ""
-
-
-def _republish(transport: str, source: str, decoded: str) -> str:
-    choice = f"--ros-args -p in_transport:={transport} -p out_transport:=raw"
-    if os.environ.get("ROS_DISTRO") == "humble":
-        choice = f"{transport} raw --ros-args"
-    remappings = f"-r in/{transport}:={source} -r out:={decoded}"
-    return f"ros2 run image_transport republish {choice} {remappings}"

@@ -12,7 +12,8 @@ from fer_ros.ros.video_transports import TRANSPORTS
 
 @pytest.mark.parametrize("reliable", [True, False])
 @pytest.mark.parametrize(
-    ("topic", "compressed"), [("image", False), ("image/compressed", True), ("image", True)]
+    ("topic", "compressed"),
+    [("image", False), ("image/compressed", True), ("image/zstd", True), ("image", True)],
 )
 def test_any_camera_connects_with_no_option_set(graph, reliable, topic, compressed):
     words, camera = graph.words(), FakeCamera(graph, topic, reliable, compressed)
@@ -73,7 +74,8 @@ def test_a_video_transport_is_named_with_the_command_that_decodes_it(
     graph.node.create_publisher(ByteMultiArray, "image/ffmpeg", 1)
     image = f"{graph.namespace}/image"
     message = graph.status(lambda report: "republish" in report["message"])["message"]
-    assert f"republish {choice} -r in/ffmpeg:={image}/ffmpeg -r out:={image}`" in message
+    assert f"republish {choice} -r in/ffmpeg:={image}/ffmpeg -r out:=/decoded`" in message
+    assert message.endswith(f"image:=/decoded camera_info:={graph.namespace}/camera_info")
 
 
 def test_a_bad_frame_is_counted_and_the_node_goes_on(graph):

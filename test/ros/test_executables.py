@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 from graph import FakeCamera
+from lifecycle_msgs.srv import GetState
 from scenes import SMILING, in_turn, small_film, write_bag
+from std_msgs.msg import String
 
 
 @pytest.fixture
@@ -53,6 +55,22 @@ def test_a_signal_during_the_imports_exits_cleanly(graph, start, name):
     process = start(name)
     graph.until(lambda: "rclpy" in Path(f"/proc/{process.pid}/maps").read_text())
     assert "Error" not in finish(process)
+
+
+def test_the_program_serves_holds_services_and_a_new_camera_between_frames(graph, start):
+    """It takes frames by a loop of its own, which must leave nothing else waiting."""
+    process, words = start("fer_node", "-p", "camera_timeout:=60"), graph.words()
+    hold = graph.node.create_publisher(String, "fer/hold_addressee", 1)
+    for reliable in True, False:
+        camera = FakeCamera(graph, reliable=reliable).connected()
+        words.clear()
+        camera.show(SMILING, lambda: words.count("happy") > 10)
+        graph.until(hold.get_subscription_count)
+        hold.publish(String(data="stranger1"))
+        camera.unplug()
+    assert graph.call(GetState, "fer/get_state").current_state.label == "active"
+    graph.status(lambda report: int(report["frames_processed"]) > 2)
+    assert "Cannot hold 'stranger1'" in finish(process)
 
 
 def test_a_bad_parameter_at_the_start_is_one_line(start):
