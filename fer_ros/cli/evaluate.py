@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import argparse
-import shlex
 import sys
 from itertools import product
 from pathlib import Path
 
-from fer_ros import __version__
 from fer_ros.cli import evaluate_dataset, evaluate_recordings
-from fer_ros.cli.options import add_force, add_options, files_behind, positive, settings_from
+from fer_ros.cli.evaluate_recordings import OWN_MODELS
+from fer_ros.cli.options import (
+    add_force,
+    add_options,
+    files_behind,
+    origin_of,
+    positive,
+    settings_from,
+)
 from fer_ros.evaluation.report import page, summary, text
-from fer_ros.faces.network import resolve_runtime
 from fer_ros.recordings.files import check_outputs
 from fer_ros.settings import METHODS, NodeSettings, Settings
 
@@ -38,15 +43,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser, Settings, "the node's parameters", "method", "model")
 
 
-def _variants(args: argparse.Namespace) -> dict[str, NodeSettings]:
-    """Each method and model, under each parameter file."""
+def _variants(args: argparse.Namespace, own_models: bool) -> dict[str, NodeSettings]:
+    """Each method and model, under each parameter file.
+
+    The models that a manifest names are one more variant, which comes last.
+    """
     choices = [{"method": method, "model": ""} for method in args.method]
     choices += [{"model": model} for model in args.model]
+    if own_models or not choices:
+        choices.append({})
     variants = {}
-    for file, choice in product(args.params_file or [None], choices or [{}]):
+    for file, choice in product(args.params_file or [None], choices):
         flags = argparse.Namespace(**{**vars(args), "method": None, "model": None, **choice})
         settings = settings_from(flags, file)
-        variants[(settings.model or settings.method) + (f" with {file}" if file else "")] = settings
+        name = OWN_MODELS if own_models and not choice else settings.model or settings.method
+        variants[f"{name} with {file}" if file else name] = settings
     return variants
 
 
@@ -68,28 +79,24 @@ def _floors(texts: list[str]) -> dict[str, float]:
 
 
 def run(args: argparse.Namespace) -> int:
-    variants, floors = _variants(args), _floors(args.fail_under)
-    entries = evaluate_recordings.entries_of(args)
+    floors, entries = _floors(args.fail_under), evaluate_recordings.entries_of(args)
+    models = [Path(entry.model) for entry in entries or () if entry.model]
+    variants = _variants(args, bool(models))
     if entries is None and "accuracy_when_answering" in floors:
         raise ValueError("a data set is scored without abstentions: use --fail-under accuracy=X")
     if args.report:
-        inputs = [args.input, *args.params_file, *(path for e in entries or () for path in e[:2])]
-        inputs += files_behind(variants.values())
+        inputs = [args.input, *args.params_file, *(path for e in entries or () for path in e.files)]
+        inputs += files_behind(variants.values()) + models
         check_outputs(page.report_files(args.report, entries is not None), inputs, args.force)
     if entries is None:
         scores = evaluate_dataset.evaluate(args.input, variants, args)
         results = summary.of_dataset(scores, variants, args.thumbnails)
     else:
-        runs = evaluate_recordings.evaluate(entries, variants, args)
-        results = summary.of_recordings(runs, variants, args.thumbnails)
+        runs, failed = evaluate_recordings.evaluate(entries, variants, args)
+        results = summary.of_recordings(runs, failed, variants, args.thumbnails)
     print(text.summary(results))
     if args.report:
-        origin = {
-            "fer_ros": __version__,
-            "runtime": resolve_runtime(next(iter(variants.values())).runtime),
-            "command": shlex.join(["fer", *args.arguments]),
-            "input": str(args.input),
-        }
+        origin = origin_of(args, [args.input], next(iter(variants.values())))
         print("\nWrote", ", ".join(map(str, page.write_report(origin | results, args.report))))
     failures = [
         f"fer: {variant['name']}: {name} is {variant['metrics'][name]:.4f}, under {floor:g}"
@@ -98,4 +105,4 @@ def run(args: argparse.Namespace) -> int:
     ]
     for failure in failures:
         print(failure, file=sys.stderr)
-    return 1 if failures else 0
+    return 1 if failures or results["failures"] else 0

@@ -3,34 +3,40 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import shutil
-import sqlite3
-import traceback
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from fer_ros.methods import load_classifier
 from fer_ros.recordings import writers
+from fer_ros.recordings.events import Event, Window
+from fer_ros.recordings.extras import Extra
 from fer_ros.recordings.files import drafts_in, staged
-from fer_ros.recordings.recording import Recording
-from fer_ros.recordings.replay import Span, replay
+from fer_ros.recordings.kinds import VIDEO, kind_of
+from fer_ros.recordings.manifest import Entry, with_model
+from fer_ros.recordings.measures import Measured, Measurer
+from fer_ros.recordings.replay import replay, shots_of
 from fer_ros.recordings.result_bag import ResultBag
 from fer_ros.recordings.result_video import ResultVideo
 from fer_ros.recordings.sources import open_recording
 from fer_ros.recordings.video import CODECS
-from fer_ros.recordings.workers import in_workers
+from fer_ros.recordings.workers import Failure, in_workers
 from fer_ros.settings import NodeSettings
+from fer_ros.tables.elan import media_link
 
-NAME = "{name}"
-TEXT_KINDS = ("jsonl", "csv", "episodes")
-KINDS = {".jsonl": "jsonl", ".csv": "csv", ".mcap": "bag", ".db3": "bag", "": "bag"}
-KINDS |= dict.fromkeys(CODECS, "video")
+PLACEHOLDER = re.compile(r"\{(name|participant|condition)\}")
+TEXT_KINDS = ("jsonl", "csv", "episodes")  # several inputs can share one of these
+KINDS = {".jsonl": "jsonl", ".csv": "csv", ".eaf": "draft", ".mcap": "bag", ".db3": "bag"}
+KINDS |= {"": "bag", **dict.fromkeys(CODECS, "video")}
 
 
 class Output(NamedTuple):
+    """A file or a bag's folder to write. Its path may hold placeholders."""
+
     kind: str
     path: Path
     drafts: Path | None = None  # where it is written until it is whole; by default beside it
@@ -47,101 +53,139 @@ class Output(NamedTuple):
     @property
     def is_shared(self) -> bool:
         """All inputs go into this one file."""
-        return NAME not in str(self.path)
+        return not PLACEHOLDER.search(str(self.path))
 
-    def of(self, recording: Path) -> Output:
-        name = recording.resolve().name if recording.is_dir() else recording.stem
-        return self._replace(path=Path(str(self.path).replace(NAME, name)))
+    def of(self, entry: Entry) -> Output:
+        """With the placeholders filled in. What fills one never leads into another folder."""
+        path = entry.recording
+        name = path.resolve().name if path.is_dir() else path.stem
+        words = {"name": name, "participant": entry.participant, "condition": entry.condition}
+
+        def filling(match: re.Match[str]) -> str:
+            if not words[match[1]]:
+                raise ValueError(f"{path} has no {match[1]} to put into {self.path}")
+            return re.sub(r"/|^\.+$", "_", words[match[1]])
+
+        return self._replace(path=Path(PLACEHOLDER.sub(filling, str(self.path))))
 
     @property
     def folder(self) -> Path:
         """The deepest one that all inputs' files share."""
-        return next(folder for folder in self.path.parents if NAME not in str(folder))
+        return next(folder for folder in self.path.parents if not PLACEHOLDER.search(str(folder)))
 
 
 @dataclass(frozen=True)
 class Job:
+    """What is the same for all inputs."""
+
     settings: NodeSettings
-    topic: str | None
-    span: Span
-    clean: bool
+    labels: Sequence[str]  # of all the inputs' models
+    clean: bool = False
+    extras: Sequence[Extra] = ()
+    window: Window | None = None  # around events; None if no summary is wanted
 
 
 @dataclass
 class Outcome:
-    path: Path
+    """What became of one input."""
+
+    entry: Entry
     error: str = ""
     warnings: list[str] = field(default_factory=list)
     unread_photos: int = 0
     words: Counter[str] = field(default_factory=Counter)  # frames for each word
+    measured: Measured | None = None
 
 
-def _writer(output: Output, recording: Recording, job: Job) -> writers.Writer:
+def _writer(
+    output: Output, draft: Path, entry: Entry, job: Job, video: Path | None
+) -> writers.Writer:
+    """`video` is the one that this run makes of the recording, if any."""
     if output.kind == "jsonl":
-        return writers.JsonLines(output.path)
+        return writers.JsonLines(draft, job.extras, job.settings.field_of_view)
     if output.kind == "csv":
-        return writers.FaceRows(output.path, load_classifier(job.settings).labels)
-    if recording.still:
-        raise ValueError(f"photos have no time, so they make no {output.kind}: use JSONL or CSV")
+        return writers.FaceRows(draft, job.labels, job.extras)
     if output.kind == "episodes":
-        return writers.EpisodeRows(output.path)
+        return writers.EpisodeRows(draft)
     if output.kind == "video":
-        return ResultVideo(output.path, job.clean, job.span.start)
-    return ResultBag(output.path, job.settings)
+        return ResultVideo(draft, job.clean, entry.span.start)
+    if output.kind == "bag":
+        return ResultBag(draft, job.settings)
+    if video:
+        return writers.ElanDraft(
+            draft, job.labels, media_link(output.path, video), entry.span.start
+        )
+    is_video = kind_of(entry.recording) == VIDEO
+    media = media_link(output.path, entry.recording) if is_video else None
+    return writers.ElanDraft(draft, job.labels, media, 0.0)
 
 
-def analyse(path: Path, outputs: Sequence[Output], job: Job) -> Outcome:
-    outcome = Outcome(path)
-    try:
-        with contextlib.ExitStack() as staging, contextlib.ExitStack() as opened:
-            recording = opened.enter_context(contextlib.closing(open_recording(path, job.topic)))
-            sinks = []
-            for kind, target, drafts in outputs:
-                draft = staging.enter_context(staged(target, drafts))
-                sinks.append(_writer(Output(kind, draft), recording, job))
-                opened.callback(sinks[-1].close)
-            for _, moment in replay(recording, [job.settings], job.span):
-                outcome.words[moment.seen.expression] += moment.is_frame
-                for sink in sinks:
-                    sink.add(moment)
-            outcome.warnings = recording.remarks()
-            outcome.unread_photos = recording.refusals.total() if recording.still else 0
-    except (ValueError, OSError, sqlite3.Error) as error:
-        outcome.error = str(error)
-    except MemoryError:
-        outcome.error = "there is not enough memory for this input"
-    # Whatever one input provokes must not cost the others.
-    except Exception:
-        outcome.error = f"a fault in fer_ros; please report it.\n{traceback.format_exc()}"
+def analyse(
+    entry: Entry,
+    events: Sequence[Event],
+    outputs: Sequence[Output],
+    job: Job,
+    progress: bool = False,
+) -> Outcome:
+    """One input into outputs of its own. If it raises, none of them appears."""
+    outcome, settings = Outcome(entry), with_model(job.settings, entry)
+    video = next((output.path for output in outputs if output.kind == "video"), None)
+    with contextlib.ExitStack() as staging, contextlib.ExitStack() as opened:
+        recording = open_recording(entry.recording, entry.topic)
+        opened.callback(recording.close)
+        timed = ["summary"] if job.window else []
+        timed += [output.kind for output in outputs if output.kind not in ("jsonl", "csv")]
+        if recording.still and timed:
+            raise ValueError(f"photos have no time, so they make no {timed[0]}: use JSONL or CSV")
+        sinks = []
+        for output in outputs:
+            draft = staging.enter_context(staged(output.path, output.drafts))
+            writer = _writer(output, draft, entry, job, video)
+            opened.callback(writer.close)
+            sinks.append(writer.add)
+        if job.window:
+            measurer = Measurer(load_classifier(settings), entry.region)
+            sinks.append(measurer.add)
+        for _, moment in replay(recording, [settings], entry.span, shots_of(recording, progress)):
+            outcome.words[moment.seen.expression] += moment.is_frame
+            for sink in sinks:
+                sink(moment)
+        outcome.warnings = recording.remarks()
+        outcome.unread_photos = recording.refusals.total() if recording.still else 0
+        if job.window:
+            outcome.measured = measurer.result(events, job.window, outcome.warnings)
     return outcome
 
 
 def analyse_all(
-    paths: Sequence[Path], outputs: Sequence[Output], job: Job, jobs: int
-) -> Iterator[Outcome]:
-    if len(paths) == 1:
-        yield analyse(paths[0], [output.of(paths[0]) for output in outputs], job)
-        return
+    inputs: Sequence[tuple[Entry, Sequence[Event]]], outputs: Sequence[Output], job: Job, jobs: int
+) -> list[Outcome]:
+    """An outcome for each recording and its events. Shared outputs hold those that succeeded."""
     with contextlib.ExitStack() as stack:
-        drafts = {o: stack.enter_context(staged(o.path)) for o in outputs if o.is_shared}
         # An interrupt kills the workers, so all that they write lies in folders of this process.
         folders = {o: stack.enter_context(drafts_in(o.folder)) for o in outputs}
+        joined = [output for output in outputs if output.is_shared and len(inputs) > 1]
 
         def part(output: Output, number: int) -> Output:
-            if output.is_shared:
+            if output in joined:
                 return Output(output.kind, folders[output] / f"part-{number}")
-            return output.of(paths[number])._replace(drafts=folders[output])
+            return output.of(inputs[number][0])._replace(drafts=folders[output])
 
-        tasks = [(p, [part(o, n) for o in outputs], job) for n, p in enumerate(paths)]
-        outcomes = in_workers(analyse, tasks, jobs)
-        yield from outcomes
-        good = [number for number, outcome in enumerate(outcomes) if not outcome.error]
-        if not good:
-            raise ValueError("no input could be analysed")
-        for output, draft in drafts.items():
-            with draft.open("wb") as whole:
-                for number in good:
-                    with part(output, number).path.open("rb") as piece:
-                        if output.kind != "jsonl" and number != good[0]:
-                            piece.readline()
-                        shutil.copyfileobj(piece, whole)
+        tasks = [(*pair, [part(o, n) for o in outputs], job) for n, pair in enumerate(inputs)]
+        outcomes = [
+            Outcome(entry, result.cause) if isinstance(result, Failure) else result
+            for (entry, _), result in zip(inputs, in_workers(analyse, tasks, jobs), strict=True)
+        ]
+        if good := [number for number, outcome in enumerate(outcomes) if not outcome.error]:
+            for output in joined:
+                _join([part(output, number).path for number in good], output)
+    return outcomes
+
+
+def _join(parts: Sequence[Path], output: Output) -> None:
+    with staged(output.path) as draft, draft.open("wb") as whole:
+        for part in parts:
+            with part.open("rb") as piece:
+                if output.kind != "jsonl" and part != parts[0]:
+                    piece.readline()
+                shutil.copyfileobj(piece, whole)

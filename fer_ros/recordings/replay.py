@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-import multiprocessing
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
 from tqdm import tqdm
 
 from fer_ros.frames.clock import RECENT_GAPS, Pace, StreamClock
@@ -22,22 +22,32 @@ REPEATED = "a repeat of the frame before it, stamp and pixels"
 
 
 class Moment(NamedTuple):
+    """What a recognizer made of one frame, or of the stream's end."""
+
     shot: Shot
     shape: tuple[int, ...]
     seconds: float  # from the first image; it never goes back
     seen: Observation
     is_frame: bool  # otherwise the stream ended after `shot`: the camera died, or it was the last
+    image: np.ndarray | None = None  # of a frame, as the recognizer got it
 
 
 class Span(NamedTuple):
+    """Seconds from the first image."""
+
     start: float = 0.0
     end: float = math.inf
+
+    def overlaps(self, other: Span) -> bool:
+        return self.start < other.end and other.start < self.end
 
 
 WHOLE = Span()
 
 
 class Timed(NamedTuple):
+    """A shot on the recording's own clock."""
+
     shot: Shot
     time_ns: int = 0  # from the first image; it never goes back
     gap_ns: int = 0  # since the frame before
@@ -78,11 +88,14 @@ def with_foresight(stream: Iterator[Timed], timeout_ns: float) -> Iterator[Timed
         yield frame
 
 
-def with_progress(recording: Recording) -> Iterator[Shot]:
-    """The bar shows on a terminal, and not in the workers of `--jobs`."""
-    hidden = True if multiprocessing.parent_process() else None
+def shots_of(recording: Recording, progress: bool = True) -> Iterator[Shot]:
+    """With `progress`, a bar shows on a terminal."""
+    # Even a hidden bar makes a lock, which a worker that is killed would leave behind.
+    if not progress:
+        yield from recording.shots()
+        return
     name = recording.name[-40:]
-    yield from tqdm(recording.shots(), name, recording.length, False, unit="frame", disable=hidden)
+    yield from tqdm(recording.shots(), name, recording.length, False, unit="frame", disable=None)
 
 
 def replay(
@@ -93,7 +106,7 @@ def replay(
 ) -> Iterator[tuple[int, Moment]]:
     """Moments, each with the index of its variant. A frame is decoded once for all of them."""
     recognizers = [Recognizer(settings) for settings in variants]
-    shots = shots or with_progress(recording)
+    shots = shots or shots_of(recording)
     latest: dict[int, Moment] = {}
     timeouts_ns = [settings.camera_timeout * 1e9 for settings in variants]
 
@@ -135,10 +148,11 @@ def replay(
                 if recording.still
                 else recognizer.process(image, frame.time_ns)
             )
-            latest[index] = Moment(frame.shot, image.shape[:2], seconds, seen, True)
+            latest[index] = Moment(frame.shot, image.shape[:2], seconds, seen, True, image)
             yield index, latest[index]
     if not latest:
         causes = "; ".join(recording.remarks()[:3])
         raise ValueError(causes or f"it has no frame in that span: it lasts {seconds:.1f} s")
-    for index in latest if not recording.still else ():
-        yield ending(index, usual_gap_ns)
+    if not recording.still:
+        for index in latest:
+            yield ending(index, usual_gap_ns)

@@ -1,1 +1,1 @@
-"""CSV files, and the times in them, as people save and type them."""
+"""CSV and ELAN files, and the times in them, as people save and type them."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 
 def percent(share: float, digits: int = 1) -> str:
+    """A share of 1 as a number of percent, or a dash for NaN."""
     return "-" if math.isnan(share) else f"{100 * share:.{digits}f}"
 
 

@@ -15,15 +15,18 @@ HEADING_LINES = 20  # title rows come before the heading
 
 
 class OpenQuoteError(ValueError):
-    pass
+    """A quote was never closed, and swallowed the rows after it."""
 
 
 class Row(NamedTuple):
+    """A line's number in its file, and its cells by the names of their columns."""
+
     line: int
     cells: dict[str, str]
 
 
 def read_text(path: Path) -> str:
+    """UTF-8, with or without a byte order mark. Raises ValueError."""
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -36,6 +39,7 @@ def path_in(table: Path, cell: str) -> Path:
 
 
 def split_rows(text: str, delimiter: str, quoted: bool = True) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line number and stripped cells. Raises OpenQuoteError or csv.Error."""
     # StringIO would copy FER2013's 300 MB at four bytes a character.
     lines = (match[0] for match in re.finditer(r".*\n|.+", text))
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
@@ -60,6 +64,7 @@ def split_rows(text: str, delimiter: str, quoted: bool = True) -> Iterator[tuple
 
 
 def heading_word(cell: str) -> str:
+    """A heading without its case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", cell.casefold())
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -22,6 +23,8 @@ def _cell(value: object) -> object:
 
 
 class Sheet:
+    """A CSV file that is written row by row. Numbers get four decimals, and NaN is left empty."""
+
     def __init__(self, path: Path, heading: Iterable[str]) -> None:
         self._file = path.open("w", newline="", encoding="utf-8", errors="backslashreplace")
         self._writer = csv.writer(self._file)
@@ -32,3 +35,11 @@ class Sheet:
 
     def close(self) -> None:
         self._file.close()
+
+
+def write_rows(path: Path, rows: Sequence[Mapping[str, object]], first: Iterable[str] = ()) -> None:
+    """A whole table. Its columns are `first`, and then the rows' keys as they come."""
+    heading = [*dict.fromkeys([*first, *(name for row in rows for name in row)])]
+    with contextlib.closing(Sheet(path, heading)) as sheet:
+        for row in rows:
+            sheet.add(row.get(name, "") for name in heading)

@@ -2,10 +2,12 @@ import csv
 import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 from scenes import small_film, write_bag
+from studies import write_session
 
 pytest.importorskip("rosbags")
 
@@ -15,12 +17,34 @@ def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_the_manuals_commands_lead_from_a_bag_to_a_report_and_can_be_repeated(fer):
+def the_row(file, **cells):
+    rows = csv.DictReader(Path(file).read_text().splitlines())
+    [row] = [row for row in rows if cells.items() <= row.items()]
+    return row
+
+
+def test_the_manuals_commands_lead_from_bags_to_results_and_can_be_repeated(fer):
     manual = (Path(__file__).parents[2] / "docs/evaluation.md").read_text()
+    manifest, times, _ = re.findall(r"```csv\n(.*?)```", manual, re.S)
+    Path("study.csv").write_text(manifest)
+    for number, row in enumerate(csv.DictReader(manifest.splitlines())):
+        smiles = [(2, 4 + number / 5)] if row["condition"] == "apology" else []
+        write_session(Path(row["recording"]), smiles, [(0.5, "greeting"), (2, "error")])
     blocks = "".join(re.findall(r"```sh\n(.*?)```", manual, re.S)).replace("\\\n", "")
     for command in 2 * blocks.splitlines():
         program, *arguments = shlex.split(command, comments=True)
         assert (program, fer(*arguments).code) == ("fer", 0), command
+    gain = the_row("results/study.differences.csv", measure="happy_share")
+    assert (gain["condition"], gain["participants"]) == ("apology", "3")
+    assert 0 < float(gain["low"]) < float(gain["difference"]) < float(gain["high"])
+    silent, apology = (
+        float(the_row("results/errors.changes.csv", measure="smile", condition=name)["change"])
+        for name in ("silent", "apology")
+    )
+    assert abs(silent) < 0.1 < 0.3 < apology
+    assert 'aria-label="smile around error"' in Path("results/errors.html").read_text()
+    Path("jokes.csv").write_text(times)
+    assert "| joke" in fer("analyze", "study.csv", "--events", "jokes.csv").out
     report = json.loads(Path("fer_demo/report.json").read_text())
     scores = report["variants"][0]["metrics"]
     assert scores["accuracy"] > 0.9
@@ -60,3 +84,49 @@ def test_a_study_keeps_its_names_as_text(fer, tmp_path):
     page = Path("study.html").read_text()
     assert "&lt;script&gt;" in page
     assert not re.search("<script|<b>", page)
+
+
+def test_each_rows_model_is_compared_with_a_method_and_a_bad_recording_is_left_out(
+    fer, gloomy_model
+):
+    write_bag(Path("bag"), small_film())
+    Path("bad.mcap").write_text("nothing")
+    Path("l.csv").write_text("0.5,1.9,angry\n")
+    Path("study.csv").write_text(
+        f"recording,labels,participant,model\nbag,l.csv,a,{gloomy_model}\nbag,l.csv,b,\nbad.mcap,l.csv,c,\n"
+    )
+    done = fer("evaluate", "study.csv", "--method", "cnn", "--report", "r.html")
+    assert (done.code, "fer: bad.mcap: " in done.err) == (1, True)
+    embedded, own = json.loads(Path("r.json").read_text())["variants"]
+    assert [line["metrics"]["accuracy"] for line in embedded["participants"]] == [0, 0, 0]
+    assert [line["metrics"]["accuracy"] for line in own["participants"]] == [1, 0, 0.5]
+    assert own["difference"]["intervals"]["accuracy"] == [0, 1]
+    page = Path("r.html").read_text()
+    sections = ["scores", "differences", "confusion", "participants", "recordings", "repeat"]
+    assert re.findall('<h2 id="(.*?)"', page) == re.findall('href="#(.*?)"', page) == sections
+    assert ("Left out: bad.mcap" in page, "probabilities of cnn" in page) == (True, True)
+
+
+def test_two_models_are_compared_on_a_data_sets_pictures(fer, dataset, gloomy_model):
+    shutil.copytree(dataset / "beaming", "set/angry")
+    shutil.copytree(dataset / "stern", "set/sad")
+    variants = "--method", "cnn", "--embedded", "--model", gloomy_model
+    assert "difference from cnn" in fer("evaluate", "set", *variants, "--report", "r.html").out
+    embedded, gloomy = json.loads(Path("r.json").read_text())["variants"]
+    gain = gloomy["metrics"]["accuracy"] - embedded["metrics"]["accuracy"]
+    assert gloomy["difference"]["metrics"]["accuracy"] == pytest.approx(gain)
+    assert gloomy["difference"]["intervals"]["accuracy"][0] > 0
+
+
+def test_reproduce_writes_its_tables_beside_its_figure(fer, dataset):
+    shutil.copytree(dataset / "beaming", "set/happy")
+    shutil.copytree(dataset / "stern", "set/sad")
+    out = fer(
+        "reproduce", "shape-texture", "set", "--repeats", 1, "--folds", 2, "--shape-modes", 4
+    ).out
+    scores = the_row("shape-texture.scores.csv", split="subject")
+    assert f"Accuracy {100 * float(scores['accuracy']):.1f}%" in out
+    sad = the_row("shape-texture.labels.csv", split="subject", label="sad")
+    cell = the_row("shape-texture.confusion.csv", split="subject", truth="sad", said="sad")
+    assert float(sad["sensitivity"]) == pytest.approx(int(cell["pictures"]) / 12, abs=1e-3)
+    assert (scores["features"], sad["paper_sensitivity"]) == ("24", "0.98")

@@ -89,6 +89,6 @@ def test_a_signal_leaves_no_draft_and_no_worker(number, code):
         time.sleep(0.02)
     process.send_signal(number)
     # The pipe closes only when every worker has ended too.
-    assert b"Traceback" not in process.communicate(timeout=30)[1]
+    assert process.communicate(timeout=30)[1] == b""
     assert process.returncode == code
     assert [*Path("out").iterdir(), *Path("tmp").iterdir()] == []

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 
-from fer_ros.evaluation.datasets.protocols import CrossValidation, headline
-from fer_ros.evaluation.metrics import confusion_table
+from fer_ros.evaluation.datasets.protocols import CrossValidation, Score, headline
+from fer_ros.evaluation.metrics import Confusion, confusion_table
 from fer_ros.features.pattern_averaging import averaged_side
 from fer_ros.methods.pattern_svm import CROP_SIDE
 from fer_ros.settings import TrainingSettings
@@ -37,67 +38,83 @@ SHAPE_TEXTURE = {
 }
 
 
+LABEL_SCORES = ("sensitivity", "specificity", "one_against_rest")
+TABLES = ("scores", "labels", "confusion")
+
+Tables = dict[str, list[dict[str, Any]]]  # rows, by the names in TABLES
+
+
+def _keep(tables: Tables, trial: dict[str, Any], score: Score, paper: dict[str, float]) -> None:
+    """Add a trial's rows. Shares are from 0 to 1."""
+    confusion, (low, high) = score.confusion, score.interval
+    ours = {"accuracy": confusion.accuracy, "low": low, "high": high}
+    ours |= {"one_against_rest": confusion.one_against_rest.mean(), "ms": 1000 * score.seconds}
+    tables["scores"].append(trial | ours | paper)
+    columns = {name: getattr(confusion, name) for name in LABEL_SCORES}
+    for index, label in enumerate(confusion.labels):
+        scores = {name: column[index] for name, column in columns.items()}
+        tables["labels"].append(trial | {"label": label} | scores)
+        for said, count in zip(confusion.answers, confusion.counts[index], strict=True):
+            tables["confusion"].append(trial | {"truth": label, "said": said, "pictures": count})
+
+
 def pattern_averaging(
-    examples: Sequence[Example], splits: Sequence[CrossValidation]
+    examples: Sequence[Example], splits: Sequence[CrossValidation], tables: Tables
 ) -> Iterator[str]:
+    """Paragraphs for a terminal, as the trials finish. Their figures are added to `tables`."""
     ours = [f"by {split.by}" for split in splits]
     rows = [["block", "level", "side", *ours, "ms", "paper: JAFFE", "CK", "MMI", "ms"]]
     for block, level in BLOCKS_AND_LEVELS:
         side = averaged_side(CROP_SIDE, block, level)
-        scores = [
-            split.run("pattern_svm", examples, TrainingSettings(block, level)) for split in splits
-        ]
-        for score in scores:
+        paper, cells = {}, ["-"] * 4
+        if side in PATTERN_AVERAGING:
+            jaffe, ck, mmi, ms = PATTERN_AVERAGING[side]
+            paper = {"paper_jaffe": jaffe / 100, "paper_ck": ck / 100, "paper_mmi": mmi / 100}
+            paper["paper_ms"] = ms
+            cells = [f"{jaffe:.2f}", f"{ck:.2f}", f"{mmi:.2f}", str(ms)]
+        row, seconds = [f"{block}x{block}", str(level), str(side)], []
+        for split in splits:
+            score = split.run("pattern_svm", examples, TrainingSettings(block, level))
+            trial = {"block": block, "level": level, "side": side, "split": split.by}
+            _keep(tables, trial, score, paper)
+            row.append(percent(score.confusion.accuracy, 2))
+            seconds.append(score.seconds)
             yield f"{block}x{block} blocks, level {level}, {side}x{side}: {headline(score)}"
             yield confusion_table(score.confusion)
-        paper = PATTERN_AVERAGING.get(side)
-        rows.append(
-            [
-                *(f"{block}x{block}", str(level), str(side)),
-                *(percent(score.confusion.accuracy, 2) for score in scores),
-                f"{1000 * scores[0].seconds:.2f}",
-                *([*(f"{share:.2f}" for share in paper[:3]), str(paper[3])] if paper else "----"),
-            ]
-        )
+        rows.append([*row, f"{1000 * seconds[0]:.2f}", *cells])
     yield "Percent of pictures labelled right, and time for one face's features and prediction:"
     yield table(rows)
 
 
 def shape_texture(
-    examples: Sequence[Example], splits: Sequence[CrossValidation], modes: Sequence[int]
+    examples: Sequence[Example],
+    splits: Sequence[CrossValidation],
+    modes: Sequence[int],
+    tables: Tables,
 ) -> Iterator[str]:
+    """Likewise. The first count of `modes` gets the paper's full table."""
     rows = [["shape modes", "features", "split", "labelled right", "one against rest", "ms"]]
     for count, split in product(modes, splits):
         score = split.run("shape_texture", examples, TrainingSettings(shape_modes=count))
-        confusion = score.confusion
+        confusion, features = score.confusion, 3 * (count + 4)
+        _keep(tables, {"shape_modes": count, "features": features, "split": split.by}, score, {})
         shares = percent(confusion.accuracy), percent(confusion.one_against_rest.mean())
-        rows.append(
-            [
-                str(count),
-                str(3 * (count + 4)),
-                f"by {split.by}",
-                *shares,
-                f"{1000 * score.seconds:.1f}",
-            ]
-        )
+        ms = f"{1000 * score.seconds:.1f}"
+        rows.append([str(count), str(features), f"by {split.by}", *shares, ms])
         if count == modes[0]:
-            ours = np.array(
-                [confusion.sensitivity, confusion.specificity, confusion.one_against_rest]
-            )
-            lines = zip([*confusion.labels, "mean"], [*ours.T, ours.mean(1)], strict=True)
-            body = [
-                [
-                    label,
-                    *(
-                        f"{percent(a)} ({b})"
-                        for a, b in zip(line, SHAPE_TEXTURE[label], strict=True)
-                    ),
-                ]
-                for label, line in lines
-            ]
             yield f"{count} shape modes: {headline(score)}"
-            yield table(
-                [["ours (the paper's)", "sensitivity", "specificity", "one against rest"], *body]
-            )
+            yield _beside_the_paper(confusion)
             yield confusion_table(confusion)
+    for row in tables["labels"]:
+        for name, share in zip(LABEL_SCORES, SHAPE_TEXTURE[row["label"]], strict=True):
+            row[f"paper_{name}"] = share / 100
     yield table(rows)
+
+
+def _beside_the_paper(confusion: Confusion) -> str:
+    ours = np.array([getattr(confusion, name) for name in LABEL_SCORES])
+    rows = [["ours (the paper's)", "sensitivity", "specificity", "one against rest"]]
+    for label, line in zip([*confusion.labels, "mean"], [*ours.T, ours.mean(1)], strict=True):
+        pairs = zip(line, SHAPE_TEXTURE[label], strict=True)
+        rows.append([label, *(f"{percent(share)} ({paper})" for share, paper in pairs)])
+    return table(rows)

@@ -24,6 +24,8 @@ BY_SUBJECT, BY_IMAGE = "subject", "image"
 
 @dataclass(frozen=True)
 class Score:
+    """What a classifier answered to labelled pictures."""
+
     protocol: str  # in words, for the reader
     examples: Sequence[Example]
     answers: list[list[str]]  # for each repeat, for each example
@@ -38,9 +40,14 @@ class Score:
         return Confusion.of(truth * len(self.answers), said, in_order(truth))
 
     @property
+    def right(self) -> np.ndarray:
+        """For each example, the share of the repeats that labelled it rightly."""
+        return (np.array(self.answers) == [example.item.label for example in self.examples]).mean(0)
+
+    @property
     def interval(self) -> tuple[float, float]:
-        right = np.array(self.answers) == [example.item.label for example in self.examples]
-        return accuracy_interval(right.mean(0), [e.item.subject for e in self.examples])
+        """Of the accuracy; 95%."""
+        return accuracy_interval(self.right, [e.item.subject for e in self.examples])
 
 
 def score(classifier: Classifier, examples: Sequence[Example], protocol: str = "") -> Score:
@@ -83,6 +90,8 @@ def folds_of(
 
 @dataclass(frozen=True)
 class CrossValidation:
+    """How to split examples into folds, and how many processes train on them."""
+
     by: str
     folds: int
     repeats: int = 1  # with the seeds 0, 1, 2 and so on
@@ -124,6 +133,7 @@ def _train_and_answer(
 
 
 def headline(score: Score) -> str:
+    """Two lines for a terminal."""
     confusion, (low, high) = score.confusion, score.interval
     return (
         f"{len(score.examples)} pictures, {score.protocol}\n"

@@ -6,37 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fer_ros.observation import Face
+from fer_ros.recordings.subject import Region
 from fer_ros.tables.times import EPOCH_SECONDS
 
 OVERRUN_SECONDS = 2.0  # people let the last label run a little past the end
 OVERLAP_SECONDS = 0.05  # and let neighbours share a frame
 
 
-class Region(NamedTuple):
-    x: float
-    y: float
-    width: float
-    height: float
-
-    @classmethod
-    def parse(cls, texts: Sequence[str]) -> Region:
-        try:
-            region = cls(*(float(text.replace(",", ".")) for text in texts))
-        except ValueError:
-            region = cls(0, 0, 0, 0)
-        if not (region.width > 1 and region.height > 1):
-            raise ValueError(f"a region is x, y, width and height in pixels, not {[*texts]}")
-        return region
-
-    def holds(self, face: Face) -> bool:
-        x, y, width, height = face.box
-        return (
-            0 <= x + width / 2 - self.x < self.width and 0 <= y + height / 2 - self.y < self.height
-        )
-
-
 class Interval(NamedTuple):
+    """A row of a labels file, in seconds."""
+
     start: float
     end: float
     label: str
@@ -49,12 +28,12 @@ def place(
 ) -> dict[Region | None, list[Interval]]:
     """In seconds from the first image, in order, and joined where one label goes on."""
 
+    def fits(start: float, end: float) -> bool:
+        return -OVERRUN_SECONDS <= start < duration and 0 < end <= duration + OVERRUN_SECONDS
+
     def misses(origin: float) -> list[Interval]:
         return [
-            interval
-            for interval in intervals
-            for start, end in [(interval.start + offset - origin, interval.end + offset - origin)]
-            if not (-OVERRUN_SECONDS <= start < duration and 0 < end <= duration + OVERRUN_SECONDS)
+            i for i in intervals if not fits(i.start + offset - origin, i.end + offset - origin)
         ]
 
     # A simulator's stamps are small numbers too, so only the fit can tell them from seconds.

@@ -1,4 +1,4 @@
-"""Reads labelled time intervals from a CSV file or from ELAN's tab-separated export."""
+"""Reads labelled time intervals from a CSV file, an ELAN file or ELAN's tab-separated export."""
 
 from __future__ import annotations
 
@@ -10,8 +10,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
-from fer_ros.evaluation.recordings.intervals import Interval, Region
-from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN, canonical, fold
+from fer_ros.evaluation.recordings.intervals import Interval
+from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN, canonical
+from fer_ros.recordings.subject import Region
+from fer_ros.tables.elan import MODEL_LABELLED, of_tier, read_eaf
 from fer_ros.tables.reader import (
     DELIMITERS,
     OpenQuoteError,
@@ -21,7 +23,7 @@ from fer_ros.tables.reader import (
     read_text,
     split_rows,
 )
-from fer_ros.tables.times import is_time, parse_seconds
+from fer_ros.tables.times import check_decimal_marks, is_time, parse_seconds
 
 MAX_ROWS, MAX_BYTES = 10**6, 2**27
 UNITS = ("", "s", "sec", "seconds", "ssmsec", "hhmmssms")
@@ -48,20 +50,36 @@ NO_FACE = ("no face", "no_face", "noface", "none", "empty", "absent")
 
 @dataclass(frozen=True)
 class LabelOptions:
+    """How to read a labels file."""
+
     known: Collection[str]  # the models' labels
     tier: str | None = None
     renames: Mapping[str, str] = field(default_factory=dict)  # to an empty string: not scored
     region: Region | None = None
 
 
-def read_labels(path: Path, options: LabelOptions) -> list[Interval]:
-    """Times are as the file has them. ValueError names the line and the cause."""
+def read_labels(
+    path: Path, options: LabelOptions, remarks: list[str] | None = None
+) -> list[Interval]:
+    """Times are as the file has them. ValueError names the line and the cause.
+
+    If the labels are a model's draft, that is added to `remarks`.
+    """
     if not path.is_file():
         raise ValueError(f"there is no labels file {path}")
-    if path.stat().st_size > MAX_BYTES or read_text(path).count("\n") > MAX_ROWS:
+    if path.stat().st_size > MAX_BYTES or path.read_bytes().count(b"\n") > MAX_ROWS:
         raise ValueError(f"{path} has more than {MAX_ROWS} rows, or {MAX_BYTES >> 20} MiB")
-    rows = _of_tier(path, _with_heading(path, options.tier) or _without_heading(path), options.tier)
-    _check_commas(path, rows)
+    if path.suffix.lower() == ".eaf":
+        rows = read_eaf(path)
+    else:
+        rows = _with_heading(path, options.tier) or _without_heading(path)
+    rows = of_tier(path, rows, options.tier, "--tier")
+    if rows and remarks is not None and rows[0].cells.get("tier", "").endswith(MODEL_LABELLED):
+        remarks.append(
+            f"MODEL-LABELLED: the tier {rows[0].cells['tier']!r} of {path} is a model's draft; "
+            "rename it in ELAN once a person has corrected it"
+        )
+    check_decimal_marks(path, rows, ("start", "end"))
     intervals = []
     for line, cells in rows:
         try:
@@ -153,31 +171,6 @@ def _bare_row(path: Path, line: int, cells: list[str]) -> Row:
     return Row(
         line, {"tier": cells[0], f"start{unit}": times[0], f"end{unit}": later[0], "label": label}
     )
-
-
-def _of_tier(path: Path, rows: list[Row], tier: str | None) -> list[Row]:
-    tiers = [*dict.fromkeys(fold(cells["tier"]) for _, cells in rows if cells.get("tier"))]
-    if tier is None or not tiers:
-        if len(tiers) > 1:
-            raise ValueError(f"{path} has several tiers; choose with --tier: {', '.join(tiers)}")
-        return rows
-    if not (chosen := [row for row in rows if fold(row.cells["tier"]) == fold(tier)]):
-        raise ValueError(f"{path} has no tier {tier!r}; it has {', '.join(tiers)}")
-    return chosen
-
-
-def _check_commas(path: Path, rows: list[Row]) -> None:
-    """Points and commas are decimal marks, unless the file suggests that they group thousands."""
-    times = [(line, cells.get(name, "")) for line, cells in rows for name in ("start", "end")]
-    marked = [(line, text) for line, text in times if re.search("[.,]", text) and ":" not in text]
-    doubtful = [(n, text) for n, text in marked if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)]
-    mixed = all(any(mark in text for _, text in marked) for mark in ".,")
-    hundreds = any(re.fullmatch(r"\d{3}", text) for _, text in times)
-    if doubtful and (mixed or (hundreds and doubtful == marked)):
-        raise ValueError(
-            f"{path}, line {doubtful[0][0]}: {doubtful[0][1]!r} may be thousands or a decimal; "
-            "use one decimal mark throughout, and no grouping"
-        )
 
 
 def _times(cells: Mapping[str, str]) -> tuple[float, float]:

@@ -6,98 +6,106 @@ import contextlib
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from pathlib import Path
 
-from fer_ros.evaluation.recordings.intervals import Interval, Region, place
-from fer_ros.evaluation.recordings.study import Entry
-from fer_ros.evaluation.recordings.timeline import Stretch, Tally, runs_of, stretches
-from fer_ros.labels import NO_CAMERA, NOBODY
-from fer_ros.methods import trained_on
-from fer_ros.recordings.episodes import Episodes
-from fer_ros.recordings.replay import Moment, replay
+from fer_ros.evaluation.recordings.intervals import Interval, place
+from fer_ros.evaluation.recordings.timeline import Stretch, Tally, stretches
+from fer_ros.methods import load_classifier, trained_on
+from fer_ros.recordings.episodes import FaceRuns, Run
+from fer_ros.recordings.manifest import Entry
+from fer_ros.recordings.replay import Moment, replay, shots_of
+from fer_ros.recordings.series import Series
 from fer_ros.recordings.sources import open_recording
+from fer_ros.recordings.subject import Region
 from fer_ros.settings import NodeSettings
 from fer_ros.training.examples import checksum_of
 
 WORST = 8
 
 
-@dataclass
-class Trace:
-    """What one variant said: only the changes are kept."""
-
-    changes: dict[Region | None, list[tuple[float, str]]]
-    faces: dict[int, list[Interval]] = field(default_factory=dict)
-    episodes: Episodes = field(default_factory=Episodes)
-
-    def add(self, moment: Moment) -> None:
-        for region, changes in self.changes.items():
-            word = moment.seen.expression
-            if region is not None and word != NO_CAMERA:
-                inside = [face for face in moment.seen.faces if region.holds(face)]
-                word = max(inside, key=lambda face: face.size).expression if inside else NOBODY
-            if not changes or changes[-1][1] != word:
-                changes.append((round(moment.seconds, 5), word))
-        for e in self.episodes.add(moment):
-            self.faces.setdefault(e.face_id, []).append(Interval(e.start, e.end, e.expression))
-
-
 @dataclass(frozen=True)
 class Result:
-    """Of one recording under one variant."""
+    """Of one recording under one variant. A region of None stands for the addressee."""
 
     truth: dict[Region | None, list[Interval]]
-    said: dict[Region | None, list[Interval]]
-    faces: dict[int, list[Interval]]
+    said: dict[Region | None, list[Run]]
+    curves: dict[Region | None, dict[str, list[float]]]  # as `Series.thinned` gives them
+    faces: dict[int, list[Run]]
     tally: Tally
+    model_hash: str
 
     def worst(self) -> list[Stretch]:
+        """The longest stretches with a wrong word."""
         found = [s for key in self.truth for s in stretches(self.truth[key], self.said[key])]
-        return sorted((s for s in found if s.truth != s.said), key=lambda s: s.start - s.end)[
-            :WORST
-        ]
+        wrong = [stretch for stretch in found if stretch.truth != stretch.said]
+        return sorted(wrong, key=lambda stretch: stretch.start - stretch.end)[:WORST]
 
 
 @dataclass(frozen=True)
 class Evaluated:
+    """One recording under all variants."""
+
     entry: Entry
     topic: str
-    duration: float
+    duration: float  # seconds
     remarks: list[str]
     results: list[Result]  # for each variant
 
 
+class Trace:
+    """What one variant said about each labelled region, and about each face."""
+
+    def __init__(self, settings: NodeSettings, intervals: Sequence[Interval]) -> None:
+        classifier = load_classifier(settings)
+        self._hash = classifier.digest
+        regions = dict.fromkeys(interval.region for interval in intervals)
+        self._series = {region: Series(classifier.labels, region) for region in regions}
+        self._faces = FaceRuns()
+
+    def add(self, moment: Moment) -> None:
+        self._faces.add(moment)
+        for series in self._series.values():
+            series.add(moment)
+
+    def against(
+        self, truth: dict[Region | None, list[Interval]], frame_times: Sequence[float]
+    ) -> Result:
+        said = {region: series.words.all() for region, series in self._series.items()}
+        curves = {region: series.thinned() for region, series in self._series.items()}
+        tally = Tally.total(Tally.of(truth[key], said[key], frame_times) for key in truth)
+        return Result(truth, said, curves, self._faces.by_id, tally, self._hash)
+
+
 def evaluate_recording(
-    entry: Entry, intervals: Sequence[Interval], variants: Sequence[NodeSettings]
+    entry: Entry,
+    labels: Path,
+    intervals: Sequence[Interval],
+    variants: Sequence[NodeSettings],
+    progress: bool = False,
 ) -> Evaluated:
-    traces = [Trace({interval.region: [] for interval in intervals}) for _ in variants]
+    """`intervals` are as they were read from the file `labels`. Raises ValueError."""
+    traces = [Trace(settings, intervals) for settings in variants]
     frame_times, first_stamp, duration = array("d"), 0.0, 0.0
     known = [trained_on(settings) for settings in variants]
     taught = Counter[str]()  # frames, by the model that learned from them
-    try:
-        with contextlib.closing(open_recording(entry.recording, entry.topic)) as recording:
-            if recording.still:
-                raise ValueError("photos have no time: score them as a data set, without --labels")
-            for index, moment in replay(recording, variants):
-                traces[index].add(moment)
-                duration = moment.seconds
-                if known[index] and moment.is_frame:
-                    checksum = checksum_of(moment.shot.stamped.frame.image())
-                    taught[variants[index].model] += checksum in known[index]
-                if index == 0 and moment.is_frame:
-                    if not frame_times:
-                        first_stamp = moment.shot.time_of_day_ns / 1e9 - duration
-                    frame_times.append(round(moment.seconds, 5))
-    except ValueError as error:
-        raise ValueError(f"{entry.recording}: {error}") from error
-    truth = place(entry.labels, intervals, first_stamp, duration, entry.offset)
-    results = []
-    for trace in traces:
-        said = {key: runs_of(changes, duration) for key, changes in trace.changes.items()}
-        tally = Tally.total(Tally.of(truth[key], said[key], frame_times) for key in truth)
-        results.append(Result(truth, said, trace.faces, tally))
+    with contextlib.closing(open_recording(entry.recording, entry.topic)) as recording:
+        if recording.still:
+            raise ValueError("photos have no time: score them as a data set, without --labels")
+        for index, moment in replay(recording, variants, shots=shots_of(recording, progress)):
+            traces[index].add(moment)
+            duration = moment.seconds
+            if known[index] and moment.is_frame:
+                checksum = checksum_of(moment.shot.stamped.frame.image())
+                taught[variants[index].model] += checksum in known[index]
+            if index == 0 and moment.is_frame:
+                if not frame_times:
+                    first_stamp = moment.shot.time_of_day_ns / 1e9 - duration
+                frame_times.append(round(moment.seconds, 5))
+    truth = place(labels, intervals, first_stamp, duration, entry.offset)
+    results = [trace.against(truth, frame_times) for trace in traces]
     if not results[0].tally.frames.total():
-        raise ValueError(f"{entry.labels}: no frame of {entry.recording} lies in its intervals")
+        raise ValueError(f"no frame lies in the intervals of {labels}")
     remarks = recording.remarks() + [
         f"NOT HELD OUT: {model} was taught on this recording" for model in +taught
     ]

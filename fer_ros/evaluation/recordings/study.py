@@ -1,39 +1,21 @@
-"""A study: recordings with their labels, participants and conditions, and the pooled scores."""
+"""A labelled study's scores: by participant, pooled, and as differences between variants."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Sequence
-from pathlib import Path
+import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fer_ros.evaluation.metrics import resamples
-from fer_ros.evaluation.recordings.timeline import Tally
-from fer_ros.labels import fold
-from fer_ros.tables.reader import path_in, read_table
-from fer_ros.tables.times import parse_seconds
+from fer_ros.evaluation.metrics import middle_95, resamples
+from fer_ros.evaluation.recordings.timeline import Tally, score
+from fer_ros.recordings.manifest import Entry
 
-COLUMNS = {
-    "recording": ["recording", "bag", "video"],
-    "labels": ["labels", "labelsfile", "annotations"],
-    "participant": ["participant", "participantid", "subject", "person"],
-    **{name: [name] for name in ("condition", "tier", "offset", "topic")},
-}
 POOLED = "(pooled)"
-BOOTSTRAPS = 500
 TOTALS = ("frames", "labelled_seconds", "episodes_caught", "episodes_missed")
 
-
-class Entry(NamedTuple):
-    recording: Path
-    labels: Path
-    participant: str = ""
-    condition: str = ""
-    tier: str | None = None
-    offset: float = 0.0
-    topic: str | None = None
+Tallies = Sequence[tuple[Entry, Tally]]
 
 
 class Line(NamedTuple):
@@ -45,44 +27,7 @@ class Line(NamedTuple):
     intervals: dict[str, tuple[float, float]]  # 95%, over participants
 
 
-def read_manifest(path: Path, defaults: Entry) -> list[Entry] | None:
-    """Paths are relative to the file. None if it is not a manifest."""
-    unused: list[str] = []
-    rows = read_table(path, COLUMNS, ["recording", "labels"], unused)
-    if rows is None:
-        return None
-    if unused:
-        print(f"fer: {path}: these columns are not used: {', '.join(unused)}", file=sys.stderr)
-    entries, spellings = [], dict[str, str]()
-    lines: dict[tuple[Path, str | None], int] = {}
-    for line, cells in rows:
-        try:
-            for column in "recording", "labels", "participant":
-                if not cells.get(column):
-                    raise ValueError(f"the {column} is missing")
-            files = [path_in(path, cells[column]) for column in ("recording", "labels")]
-            for file in files:
-                if not file.exists():
-                    raise ValueError(f"there is no {file}")
-            offset = parse_seconds(cells["offset"]) if cells.get("offset") else defaults.offset
-        except ValueError as error:
-            raise ValueError(f"{path}, line {line}: {error}") from None
-        names = cells["participant"], cells.get("condition", "")
-        participant, condition = (spellings.setdefault(fold(name), name) for name in names)
-        tier, topic = cells.get("tier") or defaults.tier, cells.get("topic") or defaults.topic
-        entry = Entry(files[0], files[1], participant, condition, tier, offset, topic)
-        if entry in entries:
-            raise ValueError(f"{path}, line {line}: this row repeats an earlier one")
-        if (earlier := lines.setdefault((entry.recording.resolve(), topic), line)) != line:
-            remark = f"{cells['recording']} is also on line {earlier}, and counts for both rows"
-            print(f"fer: {path}, line {line}: {remark}", file=sys.stderr)
-        entries.append(entry)
-    if not entries:
-        raise ValueError(f"{path} lists no recording")
-    return entries
-
-
-def tabulate(tallies: Sequence[tuple[Entry, Tally]]) -> list[Line]:
+def tabulate(tallies: Tallies) -> list[Line]:
     """A line for each participant in each condition, each condition pooled, and then all pooled."""
     conditions = [*dict.fromkeys(entry.condition for entry, _ in tallies)]
     lines = []
@@ -94,7 +39,16 @@ def tabulate(tallies: Sequence[tuple[Entry, Tally]]) -> list[Line]:
     return [*lines, _pooled("", [*_by_participant(tallies).values()])]
 
 
-def _by_participant(tallies: Sequence[tuple[Entry, Tally]]) -> dict[str, Tally]:
+def difference(tallies: Tallies, baseline: Tallies) -> Line:
+    """One variant's pooled scores less another's. Each draw takes the same people for both."""
+    ours, theirs = ([*_by_participant(each).values()] for each in (tallies, baseline))
+    scores, base = Tally.total(ours).metrics(), Tally.total(theirs).metrics()
+    draws, base_draws = _draws(ours), _draws(theirs)
+    gains = {name: scores[name] - base[name] for name in scores if name not in TOTALS}
+    return Line(POOLED, "", gains, _intervals({n: draws[n] - base_draws[n] for n in draws}))
+
+
+def _by_participant(tallies: Tallies) -> dict[str, Tally]:
     people: dict[str, list[Tally]] = {}
     for entry, tally in tallies:
         people.setdefault(entry.participant, []).append(tally)
@@ -102,14 +56,13 @@ def _by_participant(tallies: Sequence[tuple[Entry, Tally]]) -> dict[str, Tally]:
 
 
 def _pooled(condition: str, people: Sequence[Tally]) -> Line:
-    metrics, intervals = Tally.total(people).metrics(), {}
-    if len(people) > 1:
-        draws = [
-            Tally.total(people[index] for index in np.repeat(range(len(people)), counts)).metrics()
-            for counts in resamples(len(people))[:BOOTSTRAPS]
-        ]
-        for name in [name for name in metrics if name not in TOTALS]:
-            if values := [draw[name] for draw in draws if not np.isnan(draw[name])]:
-                low, high = np.percentile(values, [2.5, 97.5]).tolist()
-                intervals[name] = low, high
-    return Line(POOLED, condition, metrics, intervals)
+    return Line(POOLED, condition, Tally.total(people).metrics(), _intervals(_draws(people)))
+
+
+def _draws(people: Sequence[Tally]) -> dict[str, np.ndarray]:
+    return score(people, resamples(len(people))) if len(people) > 1 else {}
+
+
+def _intervals(draws: Mapping[str, np.ndarray]) -> dict[str, tuple[float, float]]:
+    intervals = {name: middle_95(row) for name, row in draws.items() if name not in TOTALS}
+    return {name: bounds for name, bounds in intervals.items() if not math.isnan(bounds[0])}

@@ -6,7 +6,6 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +13,14 @@ import numpy as np
 from fer_ros.evaluation.metrics import Confusion, ratio
 from fer_ros.evaluation.recordings.intervals import Interval
 from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN, in_order
+from fer_ros.recordings.episodes import Run
 
 SILENT = (UNKNOWN, NOBODY, NO_CAMERA)
 RESTING = ("neutral", *SILENT)  # words that start no reaction
 GRACE_SECONDS = 0.5  # an expression reported this soon after its end still counts as caught
+FINDING_SECONDS = 0.5  # a face that is there from the start is found within this time
+
+Stretches = Sequence[Interval | Run]
 
 
 class Stretch(NamedTuple):
@@ -27,27 +30,29 @@ class Stretch(NamedTuple):
     said: str
 
 
-def runs_of(changes: Sequence[tuple[float, str]], duration: float) -> list[Interval]:
-    ends = [*changes, (duration, "")]
-    return [Interval(start, end, word) for (start, word), (end, _) in pairwise(ends) if end > start]
-
-
 class Lane:
     """Intervals in order, none overlapping."""
 
-    def __init__(self, intervals: Sequence[Interval]) -> None:
+    def __init__(self, intervals: Stretches) -> None:
         self.intervals = intervals
         self._starts, self._ends = [i.start for i in intervals], [i.end for i in intervals]
 
-    def within(self, start: float, end: float) -> Sequence[Interval]:
+    def within(self, start: float, end: float) -> Stretches:
         return self.intervals[bisect_right(self._ends, start) : bisect_left(self._starts, end)]
 
 
-def stretches(truth: Sequence[Interval], said: Sequence[Interval]) -> Iterator[Stretch]:
+def stretches(truth: Stretches, said: Stretches) -> Iterator[Stretch]:
+    """Labelled time, cut wherever the truth or the word changes."""
     lane = Lane(said)
     for true in truth:
         for run in lane.within(true.start, true.end):
             yield Stretch(max(true.start, run.start), min(true.end, run.end), true.label, run.label)
+
+
+def _first_settled(said: Stretches) -> int:
+    """The index of the first run after the recognizer has found the face and settled on it."""
+    index = int(said[0].label == NOBODY and said[0].end <= FINDING_SECONDS) if said else 0
+    return index + 1 if index < len(said) and said[index].label == UNKNOWN else index
 
 
 @dataclass
@@ -64,26 +69,31 @@ class Tally:
     changes: int = 0
 
     @classmethod
-    def of(
-        cls, truth: Sequence[Interval], said: Sequence[Interval], frame_times: Sequence[float]
-    ) -> Tally:
+    def of(cls, truth: Stretches, said: Stretches, frame_times: Sequence[float]) -> Tally:
         tally, true_lane, said_lane = cls(), Lane(truth), Lane(said)
         for start, end, label, word in stretches(truth, said):
-            tally.frames[label, word] += bisect_left(frame_times, end) - bisect_left(
-                frame_times, start
-            )
+            frames = bisect_left(frame_times, end) - bisect_left(frame_times, start)
+            tally.frames[label, word] += frames
             tally.seconds += end - start
-            tally.unknown_seconds += (end - start) * (word == UNKNOWN)
-            tally.faceless_seconds += (end - start) * (word in (NOBODY, NO_CAMERA))
+            if word == UNKNOWN:
+                tally.unknown_seconds += end - start
+            elif word in SILENT:
+                tally.faceless_seconds += end - start
         for true in truth:
             if true.label not in RESTING:
                 near = said_lane.within(true.start, true.end + GRACE_SECONDS)
                 onsets = [run.start for run in near if run.label == true.label]
-                tally.delays += [max(0.0, onset - true.start) for onset in onsets[:1]]
-                tally.missed += not onsets
+                if onsets:
+                    tally.delays.append(max(0.0, onsets[0] - true.start))
+                else:
+                    tally.missed += 1
+        settled = _first_settled(said)
         for number, run in enumerate(said):
-            tally.changes += bool(number and true_lane.within(run.start, run.start + 1e-6))
-            if run.label not in RESTING and true_lane.within(run.start, run.start + 1e-6):
+            if not true_lane.within(run.start, run.start + 1e-6):
+                continue
+            if number > settled:
+                tally.changes += 1
+            if run.label not in RESTING:
                 near = true_lane.within(run.start - GRACE_SECONDS, run.end)
                 tally.false_reactions += all(true.label != run.label for true in near)
         return tally
@@ -102,24 +112,44 @@ class Tally:
         return Confusion.of(truth, said, in_order(truth), np.array([*self.frames.values()]))
 
     def metrics(self) -> dict[str, float]:
-        confusion, minutes = self.confusion, self.seconds / 60
-        abstained = sum(
-            n for (true, word), n in self.frames.items() if word in SILENT and word != true
-        )
-        return {
-            "frames": self.frames.total(),
-            "labelled_seconds": self.seconds,
-            "accuracy": confusion.accuracy,
-            "accuracy_when_answering": float(
-                ratio(confusion.counts.trace(), self.frames.total() - abstained)
-            ),
-            "mean_recall": confusion.mean_recall,
-            "kappa": confusion.kappa,
-            "unknown_share": float(ratio(self.unknown_seconds, self.seconds)),
-            "no_face_share": float(ratio(self.faceless_seconds, self.seconds)),
-            "episodes_caught": len(self.delays),
-            "episodes_missed": self.missed,
-            "median_onset_delay_s": float(np.median(self.delays)) if self.delays else np.nan,
-            "false_reactions_per_minute": float(ratio(self.false_reactions, minutes)),
-            "label_changes_per_minute": float(ratio(self.changes, minutes)),
-        }
+        """The scores by name; NaN where one is undefined."""
+        return {name: row.item() for name, row in score([self], np.ones((1, 1), int)).items()}
+
+
+def score(people: Sequence[Tally], draws: np.ndarray) -> dict[str, np.ndarray]:
+    """Each score for each row of `draws`, which says how often each person's tally counts.
+
+    All rows are scored at once: calling scikit-learn for each makes a bootstrap take seconds.
+    """
+
+    def total(values: Iterable[float]) -> np.ndarray:
+        return draws @ np.array([*values])
+
+    words = sorted({word for tally in people for pair in tally.frames for word in pair})
+    matrices = [[[t.frames[true, word] for word in words] for true in words] for t in people]
+    counts = np.tensordot(draws, np.array(matrices), 1)  # draws x truth x word
+    right, true, said = counts.diagonal(0, 1, 2), counts.sum(2), counts.sum(1)
+    frames, abstained = true.sum(1), (said - right)[:, np.isin(words, SILENT)].sum(1)
+    accuracy = ratio(right.sum(1), frames)
+    chance = ratio((true * said).sum(1), frames.astype(float) ** 2)
+    seconds = total(t.seconds for t in people)
+    delays = np.array([delay for tally in people for delay in tally.delays])
+    caught = [len(tally.delays) for tally in people]
+    drawn_delays = (delays.repeat(times.repeat(caught)) for times in draws)
+    return {
+        "frames": frames,
+        "labelled_seconds": seconds,
+        "accuracy": accuracy,
+        "accuracy_when_answering": ratio(right.sum(1), frames - abstained),
+        "mean_recall": ratio(np.nansum(ratio(right, true), 1), (true > 0).sum(1)),
+        "kappa": ratio(accuracy - chance, 1 - chance),
+        "unknown_share": ratio(total(t.unknown_seconds for t in people), seconds),
+        "no_face_share": ratio(total(t.faceless_seconds for t in people), seconds),
+        "episodes_caught": total(caught),
+        "episodes_missed": total(t.missed for t in people),
+        "median_onset_delay_s": np.array(
+            [np.median(d) if len(d) else np.nan for d in drawn_delays]
+        ),
+        "false_reactions_per_minute": ratio(60 * total(t.false_reactions for t in people), seconds),
+        "label_changes_per_minute": ratio(60 * total(t.changes for t in people), seconds),
+    }

@@ -1,1 +1,1 @@
-"""An evaluation as plain data, as text for a terminal and as a page."""
+"""Evaluations and summaries as plain data, as text for a terminal and as pages."""

@@ -1,94 +1,89 @@
-"""Writes a summary as one self-contained page, as JSON and, for recordings, as CSV."""
+"""Writes self-contained pages, and an evaluation's JSON and CSV beside its page."""
 
 from __future__ import annotations
 
 import contextlib
 import json
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
-from fer_ros.evaluation.report.summary import Data
-from fer_ros.evaluation.report.text import figure, metric_name
+from fer_ros.evaluation.report import numbers, plots
 from fer_ros.recordings.files import staged
-from fer_ros.tables.writer import Sheet
+from fer_ros.tables.writer import write_rows
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLOURS = {
-    "neutral": "#56b4e9",
-    "happy": "#f0e442",
-    "sad": "#0072b2",
-    "angry": "#d55e00",
-    "surprised": "#e69f00",
-    "disgusted": "#009e73",
-    "scared": "#cc79a7",
-    "unknown": "#b5b5b5",
-    "nobody": "#6b6b6b",
-    "no_camera": "#111111",
-}
-SPARE_COLOURS = ("#7b3294", "#8c510a", "#a6d96a", "#f4a582", "#35978f")
+Data = dict[str, Any]
+ONLY_DRAWN = ("thumbnail", "curves")  # these keys stay out of the JSON
 
 
-def report_files(page: Path, of_recordings: bool) -> list[Path]:
+def checked(page: Path) -> Path:
+    """Raises ValueError if it is no name for a page."""
     if page.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"the report is a page, so its name must end in .html, unlike {page}")
-    scores = [page.with_suffix(".scores.csv")] if of_recordings else []
-    return [page, page.with_suffix(".json"), *scores]
+    return page
 
 
-def write_report(summary: Data, page: Path) -> list[Path]:
-    files = report_files(page, bool(summary["recordings"]))
-    with contextlib.ExitStack() as stack:
-        drafts = [stack.enter_context(staged(file)) for file in files]
-        drafts[0].write_text(_render(summary), "utf-8", "backslashreplace")
-        drafts[1].write_text(json.dumps(_for_json(summary), indent=1, allow_nan=False) + "\n")
-        if summary["recordings"]:
-            _write_scores(summary, drafts[2])
-    return files
+def write_page(path: Path, template: str, data: Mapping[str, Any]) -> None:
+    """Fill in one of this folder's templates. All text is escaped."""
+    import jinja2
 
-
-def _for_json(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _for_json(each) for key, each in value.items() if key != "thumbnail"}
-    if isinstance(value, list | tuple):
-        return [*map(_for_json, value)]
-    return None if isinstance(value, float) and math.isnan(value) else value
-
-
-def _write_scores(summary: Data, path: Path) -> None:
-    first = summary["variants"][0]
-    bounded = [*dict.fromkeys(name for v in summary["variants"] for name in v["intervals"])]
-    bounds = [f"{name}_{side}" for name in bounded for side in ("low", "high")]
-    sheet = Sheet(path, ["variant", "participant", "condition", *first["metrics"], *bounds])
-    with contextlib.closing(sheet):
-        for variant in summary["variants"]:
-            for line in variant["participants"]:
-                who = variant["name"], line["participant"], line["condition"]
-                limits = [x for name in bounded for x in line["intervals"].get(name, ("", ""))]
-                sheet.add([*who, *line["metrics"].values(), *limits])
-
-
-def _render(summary: Data) -> str:
-    lanes = [
-        lane
-        for recording in summary["recordings"]
-        for group in (
-            *recording["faces"].values(),
-            *({"": t["truth"], **t["said"]} for t in recording["targets"].values()),
-        )
-        for lane in group.values()
-    ]
-    words = {word for lane in lanes for *_, word in lane}
-    colours = {word: colour for word, colour in COLOURS.items() if word in words}
-    for index, word in enumerate(sorted(words - {*COLOURS})):
-        colours[word] = SPARE_COLOURS[index % len(SPARE_COLOURS)]
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    template = environment.get_template("page.html")
-    return template.render(summary, colours=colours, figure=figure, metric_name=metric_name)
+    environment.globals.update(numbers=numbers, plots=plots)
+    path.write_text(environment.get_template(template).render(data), "utf-8", "backslashreplace")
+
+
+def report_files(page: Path, of_recordings: bool) -> list[Path]:
+    """All that `write_report` writes."""
+    scores = [checked(page).with_suffix(".scores.csv")] if of_recordings else []
+    return [checked(page), page.with_suffix(".json"), *scores]
+
+
+def write_report(summary: Data, page: Path) -> list[Path]:
+    """An evaluation, as `summary.py` gives it: all of its files, or none."""
+    files = report_files(page, bool(summary["recordings"]))
+    with contextlib.ExitStack() as stack:
+        drafts = [stack.enter_context(staged(file)) for file in files]
+        colours = plots.colours_of(_words(summary))
+        write_page(drafts[0], "evaluation.html", summary | {"colours": colours})
+        drafts[1].write_text(json.dumps(_for_json(summary), indent=1, allow_nan=False) + "\n")
+        if summary["recordings"]:
+            write_rows(drafts[2], _score_rows(summary))
+    return files
+
+
+def _words(summary: Data) -> set[str]:
+    words: set[str] = set()
+    for recording in summary["recordings"]:
+        lanes = [lane for faces in recording["faces"].values() for lane in faces.values()]
+        for target in recording["targets"].values():
+            lanes += target["truth"], *target["said"].values()
+            for curves in target["curves"].values():
+                words.update(name[2:] for name in curves if name.startswith("p_"))
+        words.update(word for lane in lanes for *_, word in lane)
+    return words
+
+
+def _for_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _for_json(each) for key, each in value.items() if key not in ONLY_DRAWN}
+    if isinstance(value, list | tuple):
+        return [*map(_for_json, value)]
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def _score_rows(summary: Data) -> list[Data]:
+    rows = []
+    for variant in summary["variants"]:
+        for line in variant["participants"]:
+            row = {"variant": variant["name"]}
+            row |= {name: line[name] for name in ("participant", "condition")} | line["metrics"]
+            for name, (low, high) in line["intervals"].items():
+                row |= {f"{name}_low": low, f"{name}_high": high}
+            rows.append(row)
+    return rows

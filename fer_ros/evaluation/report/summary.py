@@ -6,30 +6,31 @@ import base64
 import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
 
 import cv2
 import numpy as np
 
 from fer_ros.evaluation.datasets.protocols import Score
-from fer_ros.evaluation.metrics import Confusion
-from fer_ros.evaluation.recordings.intervals import Interval, Region
+from fer_ros.evaluation.metrics import Confusion, gain_interval
+from fer_ros.evaluation.recordings.intervals import Interval
 from fer_ros.evaluation.recordings.scoring import Evaluated
-from fer_ros.evaluation.recordings.study import tabulate
+from fer_ros.evaluation.recordings.study import difference, tabulate
 from fer_ros.evaluation.recordings.timeline import Tally
+from fer_ros.evaluation.report.page import Data
 from fer_ros.frames.encodings import BadFrameError
 from fer_ros.methods import load_classifier
 from fer_ros.recognizer import Recognizer
+from fer_ros.recordings.episodes import Run
 from fer_ros.recordings.replay import timed
 from fer_ros.recordings.sources import open_recording
+from fer_ros.recordings.subject import Region
 from fer_ros.settings import NodeSettings
 
-Data = dict[str, Any]
 MAX_MISTAKES = 60
 THUMBNAIL_HEIGHT = 96
 
 
-def _variant(name: str, settings: NodeSettings, confusion: Confusion) -> Data:
+def _variant(name: str, settings: NodeSettings, confusion: Confusion, hashes: set[str]) -> Data:
     columns = {
         "precision": confusion.precision,
         "sensitivity": confusion.sensitivity,
@@ -38,7 +39,7 @@ def _variant(name: str, settings: NodeSettings, confusion: Confusion) -> Data:
     }
     return {
         "name": name,
-        "model_hash": load_classifier(settings).digest,
+        "model_hash": hashes.pop() if len(hashes) == 1 else None,
         "settings": asdict(settings),
         "confusion": {
             "labels": confusion.labels,
@@ -61,16 +62,13 @@ def _thumbnail(picture: np.ndarray) -> str:
 def of_dataset(
     scores: Mapping[str, Score], variants: Mapping[str, NodeSettings], thumbnails: bool
 ) -> Data:
-    described = []
+    """Each variant's scores, and from the second on their differences from the first."""
+    described, first = [], next(iter(scores.values()))
     for name, score in scores.items():
         confusion = score.confusion
-        wrong = [
-            (e, said)
-            for e, said in zip(score.examples, score.answers[0], strict=True)
-            if said != e.item.label
-        ]
+        hashes = set() if score.trained else {load_classifier(variants[name]).digest}
         described.append(
-            _variant(name, variants[name], confusion)
+            _variant(name, variants[name], confusion, hashes)
             | {
                 "protocol": score.protocol,
                 "metrics": {
@@ -80,41 +78,66 @@ def of_dataset(
                     "kappa": confusion.kappa,
                 },
                 "intervals": {"accuracy": score.interval},
-                "mistakes": [
-                    {"picture": e.item.name, "truth": e.item.label, "said": said}
-                    | ({"thumbnail": _thumbnail(e.view.fit.crop)} if thumbnails and e.view else {})
-                    for e, said in wrong[:: len(wrong) // MAX_MISTAKES + 1]
-                ],
+                "difference": None if score is first else _gain(score, first),
+                "mistakes": _mistakes(score, thumbnails),
             }
         )
-        if score.trained:
-            described[-1]["model_hash"] = None
-    return {"variants": described, "recordings": []}
+    return {"variants": described, "recordings": [], "failures": []}
+
+
+def _gain(score: Score, baseline: Score) -> Data | None:
+    """In accuracy, on the pictures that both were scored on."""
+    base = {e.item: right for e, right in zip(baseline.examples, baseline.right, strict=True)}
+    pairs = zip(score.examples, score.right, strict=True)
+    gains = [(right - base[e.item], e.item.subject) for e, right in pairs if e.item in base]
+    if not gains:
+        return None
+    values, subjects = zip(*gains, strict=True)
+    interval = gain_interval(np.array(values), subjects)
+    return {"metrics": {"accuracy": float(np.mean(values))}, "intervals": {"accuracy": interval}}
+
+
+def _mistakes(score: Score, thumbnails: bool) -> list[Data]:
+    """An even sample of them."""
+    pairs = zip(score.examples, score.answers[0], strict=True)
+    wrong = [(example, said) for example, said in pairs if said != example.item.label]
+    rows = []
+    for example, said in wrong[:: len(wrong) // MAX_MISTAKES + 1]:
+        rows.append({"picture": example.item.name, "truth": example.item.label, "said": said})
+        if thumbnails and example.view:
+            rows[-1]["thumbnail"] = _thumbnail(example.view.fit.crop)
+    return rows
 
 
 def of_recordings(
-    runs: Sequence[Evaluated], variants: Mapping[str, NodeSettings], thumbnails: bool
+    runs: Sequence[Evaluated],
+    failures: Sequence[str],
+    variants: Mapping[str, NodeSettings],
+    thumbnails: bool,
 ) -> Data:
-    described = []
+    """The same for recordings, with each one's timelines. `failures` are of those left out."""
+    described, first = [], [(run.entry, run.results[0].tally) for run in runs]
     for index, (name, settings) in enumerate(variants.items()):
         tallies = [(run.entry, run.results[index].tally) for run in runs]
-        lines = tabulate(tallies)
+        lines, hashes = tabulate(tallies), {run.results[index].model_hash for run in runs}
         described.append(
-            _variant(name, settings, Tally.total(tally for _, tally in tallies).confusion)
+            _variant(name, settings, Tally.total(tally for _, tally in tallies).confusion, hashes)
             | {
                 "protocol": "frames in labelled time; the steady label, as the node would say it",
                 "metrics": lines[-1].metrics,
                 "intervals": lines[-1].intervals,
+                "difference": difference(tallies, first)._asdict() if index else None,
                 "participants": [line._asdict() for line in lines],
             }
         )
     return {
         "variants": described,
         "recordings": [_recording(run, variants, thumbnails) for run in runs],
+        "failures": failures,
     }
 
 
-def _lane(intervals: Sequence[Interval]) -> list[tuple[float, float, str]]:
+def _lane(intervals: Sequence[Interval | Run]) -> list[tuple[float, float, str]]:
     return [(round(start, 3), round(end, 3), label) for start, end, label, *_ in intervals]
 
 
@@ -128,10 +151,15 @@ def _recording(run: Evaluated, variants: Mapping[str, NodeSettings], thumbnails:
     if thumbnails:
         _illustrate(worst, run, variants)
     return {
-        **{
-            key: value if isinstance(value, float | None) else str(value)
-            for key, value in run.entry._asdict().items()
-        },
+        "recording": str(run.entry.recording),
+        "labels": str(run.entry.labels),
+        "participant": run.entry.participant,
+        "condition": run.entry.condition,
+        "tier": run.entry.tier,
+        "offset": run.entry.offset,
+        "model": run.entry.model,
+        "model_hashes": {name: result.model_hash for name, result in results.items()},
+        "accuracy": {name: result.tally.metrics()["accuracy"] for name, result in results.items()},
         "topic": run.topic,
         "seconds": run.duration,
         "remarks": run.remarks,
@@ -139,6 +167,7 @@ def _recording(run: Evaluated, variants: Mapping[str, NodeSettings], thumbnails:
             _target(region): {
                 "truth": _lane(truth),
                 "said": {name: _lane(result.said[region]) for name, result in results.items()},
+                "curves": {name: result.curves[region] for name, result in results.items()},
             }
             for region, truth in run.results[0].truth.items()
         },

@@ -2,37 +2,18 @@
 
 from __future__ import annotations
 
-import math
-import re
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from fer_ros.evaluation.metrics import Confusion, confusion_table
+from fer_ros.evaluation.report.numbers import figure, metric_name
 from fer_ros.tables.markdown import percent, table
-
-PLAIN_ENDINGS = ("kappa", "seconds", "_s", "minute")  # metrics that are not shares
-
-
-def metric_name(name: str) -> str:
-    return re.sub(r" s$", " (s)", name.replace("_", " "))
-
-
-def figure(name: str, scores: Mapping[str, Any]) -> str:
-    """One of `scores["metrics"]`, with its interval if it has one."""
-
-    def show(value: float) -> str:
-        if isinstance(value, int) or math.isnan(value):
-            return str(value).replace("nan", "-")
-        return f"{value:.2f}" if name.endswith(PLAIN_ENDINGS) else f"{percent(value)}%"
-
-    interval = scores["intervals"].get(name)
-    bounds = f" ({show(interval[0])} to {show(interval[1])})" if interval else ""
-    return show(scores["metrics"][name]) + bounds
 
 
 def summary(results: Mapping[str, Any]) -> str:
+    """Of what `summary.py` gives. The main table comes last, where a terminal leaves it."""
     variants, paragraphs = results["variants"], []
     for variant in variants:
         labels, answers, counts = variant["confusion"].values()
@@ -54,4 +35,12 @@ def summary(results: Mapping[str, Any]) -> str:
             paragraphs.append(table([["participant", "condition", *shown], *rows]))
     heading = ["(95% interval)" if variants[0]["intervals"] else "", *(v["name"] for v in variants)]
     rows = [[metric_name(n), *(figure(n, v) for v in variants)] for n in variants[0]["metrics"]]
-    return "\n\n".join([*paragraphs, table([heading, *rows])])
+    paragraphs.append(table([heading, *rows]))
+    if compared := [variant for variant in variants if variant["difference"]]:
+        heading = [f"difference from {variants[0]['name']}", *(v["name"] for v in compared)]
+        rows = [
+            [metric_name(name), *(figure(name, v["difference"], signed=True) for v in compared)]
+            for name in compared[0]["difference"]["metrics"]
+        ]
+        paragraphs.append(table([heading, *rows]))
+    return "\n\n".join(paragraphs)

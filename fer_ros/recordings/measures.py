@@ -1,0 +1,121 @@
+"""What a study wants to know about one recording, with no labels to compare it with."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fer_ros.methods import Classifier
+from fer_ros.recordings.episodes import FaceRuns, Run
+from fer_ros.recordings.events import Event, Window
+from fer_ros.recordings.replay import Moment
+from fer_ros.recordings.series import SHORTEST_STEP_SECONDS, Series
+from fer_ros.recordings.subject import Region
+from fer_ros.tables.times import EPOCH_SECONDS
+
+MAX_COURSE_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Around:
+    """One event. Arrays have a last axis by `Measured.means`, and NaN where no face was read."""
+
+    name: str
+    seconds: float  # from the first image
+    before: np.ndarray
+    after: np.ndarray
+    course: np.ndarray  # for each step between `course_edges`
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Of the addressee, or of the person in a region. Times are seconds from the first image."""
+
+    labels: Sequence[str]
+    model: str  # its name and its hash
+    start: float
+    end: float
+    words: list[Run]
+    face_seconds: float  # in which the face could be read; the means are of this time
+    means: dict[str, float]  # of `p_LABEL` and each action
+    attentive_seconds: float
+    speaking_seconds: float
+    curves: dict[str, list[float]]  # as `Series.thinned` gives them
+    faces: dict[int, list[Run]]  # everyone's
+    events: list[Around]
+
+
+def course_edges(window: Window) -> np.ndarray:
+    """Seconds from an event, in equal steps on each side of it."""
+    step = max(SHORTEST_STEP_SECONDS, sum(window) / MAX_COURSE_STEPS)
+    before, after = (np.linspace(0, side, max(1, round(side / step)) + 1) for side in window)
+    return np.concatenate([-before[:0:-1], after])
+
+
+class Measurer:
+    """Takes a recording's moments."""
+
+    def __init__(self, classifier: Classifier, region: Region | None) -> None:
+        self._classifier = classifier
+        self._series, self._faces = Series(classifier.labels, region), FaceRuns()
+
+    def add(self, moment: Moment) -> None:
+        self._series.add(moment)
+        self._faces.add(moment)
+
+    def result(self, events: Sequence[Event], window: Window, remarks: list[str]) -> Measured:
+        """What is odd about the events is added to `remarks`."""
+        series = self._series
+        start, end = series.times[0], series.times[-1]
+        [means], [face_seconds] = series.means(np.array([start, end]))
+        return Measured(
+            self._classifier.labels,
+            f"{self._classifier.name}, {self._classifier.digest}",
+            start,
+            end,
+            series.words.all(),
+            float(face_seconds),
+            dict(zip(series.names, means.tolist(), strict=True)),
+            series.attentive_seconds,
+            series.speaking_seconds,
+            series.thinned(),
+            self._faces.by_id,
+            self._around(events, window, remarks) if events else [],
+        )
+
+    def _around(self, events: Sequence[Event], window: Window, remarks: list[str]) -> list[Around]:
+        times = self._placed(events)
+        inside = self._is_inside(times)
+        if not inside.all():
+            remarks.append(
+                f"{(~inside).sum()} of its {len(events)} events lie outside the time that was "
+                f"analysed, {self._series.times[0]:.1f} to {self._series.times[-1]:.1f} s"
+            )
+        names, times = np.array([event.name for event in events])[inside], times[inside]
+        repeats = (names[1:] == names[:-1]) & (np.diff(times) < window.before)
+        if repeats.sum() > len(times) / 2:
+            remarks.append(
+                f"most of its events repeat one of less than {window.before:g} s before; "
+                "if they are a state, use --on-change"
+            )
+        sides, _ = self._series.means(times[:, None] + [-window.before, 0, window.after])
+        courses, _ = self._series.means(times[:, None] + course_edges(window))
+        rows = zip(names.tolist(), times.tolist(), sides, courses.astype(np.float32), strict=True)
+        return [Around(name, time, side[0], side[1], course) for name, time, side, course in rows]
+
+    def _placed(self, events: Sequence[Event]) -> np.ndarray:
+        """The events' seconds from the first image."""
+        series, times = self._series, np.array([event.time for event in events])
+        if events[0].recorded:
+            # By the frames that were recorded around it: the camera's clock may be another.
+            recorded = np.maximum.accumulate(series.recorded)
+            return times + np.interp(times, recorded, np.array(series.times) - recorded)
+        # A simulator's stamps are small numbers too, so only the fit can tell them from seconds.
+        as_stamps = times - series.first_stamp
+        fits_better = self._is_inside(as_stamps).all() and not self._is_inside(times).any()
+        return as_stamps if fits_better else np.where(times > EPOCH_SECONDS, as_stamps, times)
+
+    def _is_inside(self, times: np.ndarray) -> np.ndarray:
+        return (self._series.times[0] <= times) & (times < self._series.times[-1])
