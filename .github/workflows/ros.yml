@@ -31,11 +31,11 @@ jobs:
       - uses: actions/checkout@v4
         with:
           path: src/fer_ros
-      - name: Install what package.xml names
+      - name: Install what the two package.xml files name
         run: |
           apt-get update
           rosdep update --rosdistro "$ROS_DISTRO"
-          rosdep install --from-paths src --ignore-src -y
+          rosdep install --from-paths src src/fer_ros/bt_plugin --ignore-src -y
       - name: Install the bag readers, which have no apt package
         run: |
           apt-get install -y python3-pip
@@ -46,6 +46,13 @@ jobs:
           colcon build
           source install/setup.bash
           colcon test --event-handlers console_direct+ --return-code-on-test-failure
+      - name: Build and test the BehaviorTree.CPP plugin
+        run: |
+          source "/opt/ros/$ROS_DISTRO/setup.bash"
+          colcon build --base-paths src src/fer_ros/bt_plugin
+          source install/setup.bash
+          colcon test --base-paths src/fer_ros/bt_plugin \
+            --event-handlers console_direct+ --return-code-on-test-failure
 
   wheels:
     runs-on: ubuntu-24.04
