@@ -1,102 +1,126 @@
-"""What the leaves share: a subscription, on the tree's node or on one of their own."""
+"""What every leaf shares: its topics, its clock, and the face that it is asked about."""
 
 from __future__ import annotations
 
+import math
 import threading
 import time
-import uuid
+from collections.abc import Callable
 from typing import Any
 
-import rclpy
 from py_trees.behaviour import Behaviour
-from rclpy.context import Context
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
+from py_trees.blackboard import Blackboard
+from py_trees.common import Access
 from std_msgs.msg import String
+
+from fer_ros.behaviours.connection import Connection, connect
 
 EXPRESSION_TOPIC = "fer/expression"
 MAX_AGE_SECONDS = 1.0  # the node speaks at least five times as often
 
 
+def check_seconds(**durations: float) -> None:
+    for name, seconds in durations.items():
+        if not seconds >= 0:
+            raise ValueError(f"{name} must be 0 or more, not {seconds!r}")
+
+
 class Listener(Behaviour):
-    """Subscribes in `setup(node=...)`. Given no node, it runs one in the background."""
+    """A leaf that hears the node's topics from `setup()` until `shutdown()`.
 
-    def __init__(self, name: str, kind: Any, topic: str, depth: int) -> None:
+    `topic` is its main topic; the others that it needs are looked for beside that one. It is
+    pointed at one face by `face_id`, or by `face_key`, a blackboard key that holds an id or
+    anything with a `face_id`. Data older than `max_age_seconds` counts as none.
+    """
+
+    now = staticmethod(time.monotonic)
+
+    def __init__(
+        self,
+        name: str,
+        topic: str,
+        *,
+        face_id: str | None = None,
+        face_key: str | None = None,
+        max_age_seconds: float = MAX_AGE_SECONDS,
+    ) -> None:
         super().__init__(name)
-        self._kind, self._topic, self._depth = kind, topic, depth
-        self._node: Node | None = None
-        self._own: tuple[threading.Thread, threading.Event] | None = None
-
-    def hear(self, message: Any) -> None:
-        raise NotImplementedError
+        if face_id is not None and face_key is not None:
+            raise ValueError("give face_id or face_key, not both")
+        if face_id is not None and not isinstance(face_id, str):
+            raise TypeError(f"face_id must be an id of /fer/faces, which is text, not {face_id!r}")
+        check_seconds(max_age_seconds=max_age_seconds)
+        self.topic, self.max_age_seconds = topic, max_age_seconds
+        self.pointed = face_id is not None or face_key is not None
+        self.lock = threading.RLock()  # held while a message is heard
+        self._blackboard = self.attach_blackboard_client()
+        self._face_id, self._face_key = face_id, face_key
+        if face_key is not None:
+            self._blackboard.register_key(Blackboard.key(face_key), Access.READ)
+        self._connection: Connection | None = None
+        self._addressee = "", -math.inf  # the id, and when it was heard
 
     def setup(self, **kwargs: Any) -> None:
         self.shutdown()
-        node = self._node = kwargs.get("node") or self._start_own_node()
-        self._subscription = node.create_subscription(
-            self._kind, self._topic, self.hear, self._depth
-        )
+        self._connection = connect(kwargs.get("node"), self)
+        self.subscribe()
 
     def shutdown(self) -> None:
-        if self._own is not None:
-            thread, stop = self._own
-            stop.set()
-            thread.join()
-        elif self._node is not None:
-            self._node.destroy_subscription(self._subscription)
-        self._node = self._own = None
+        if self._connection is not None:
+            self._connection.leave(self)
+        self._connection = None
 
-    def require_setup(self) -> None:
-        if self._node is None:
-            raise RuntimeError(f"{self.name} was ticked before the tree's setup()")
-
-    def _start_own_node(self) -> Node:
-        context, stop = Context(), threading.Event()
-        rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-        name = f"_fer_leaf_{uuid.uuid4().hex[:8]}"
-        node = Node(name, context=context, start_parameter_services=False, enable_rosout=False)
-
-        def listen() -> None:
-            executor = SingleThreadedExecutor(context=context)
-            executor.add_node(node)
-            while not stop.is_set() and threading.main_thread().is_alive():
-                executor.spin_once(timeout_sec=0.1)
-            executor.shutdown()
-            node.destroy_node()
-            context.try_shutdown()
-
-        self._own = threading.Thread(target=listen), stop
-        self._own[0].start()
-        return node
-
-
-class WordListener(Listener):
-    """Knows how long the word on the expression topic has been one that it `accepts`."""
-
-    def __init__(self, name: str, topic: str, hold_seconds: float, max_age_seconds: float) -> None:
-        super().__init__(name, String, topic, depth=50)
-        self._hold_seconds, self._max_age_seconds = hold_seconds, max_age_seconds
-        # The word, when it came, and since when it has been accepted. One value, for two threads.
-        self._heard: tuple[str, float, float | None] = ("", -float("inf"), None)
-
-    def accepts(self, word: str) -> bool:
+    def subscribe(self) -> None:
+        """Call `listen` for each topic."""
         raise NotImplementedError
 
-    def hear(self, message: String) -> None:
-        now, since = time.monotonic(), self._heard[2]
-        if since is None or not self.word():
-            since = now
-        self._heard = message.data, now, since if self.accepts(message.data) else None
+    def require_setup(self) -> Connection:
+        if self._connection is None:
+            raise RuntimeError(f"{self.name} was ticked before the tree's setup()")
+        return self._connection
 
-    def word(self) -> str:
-        """The latest word, or an empty string if it is stale."""
-        word, heard, _ = self._heard
-        return word if time.monotonic() - heard <= self._max_age_seconds else ""
+    def beside(self, name: str) -> str:
+        """The node's topic of this name."""
+        folder, slash, _ = self.topic.rpartition("/")
+        return folder + slash + name
 
-    def is_held(self) -> bool:
-        self.require_setup()
-        _, heard, since = self._heard
-        self.feedback_message = self.word() or f"nothing on {self._topic}"
-        # Held until the last message, not until now: silence proves nothing.
-        return bool(self.word()) and since is not None and heard - since >= self._hold_seconds
+    def listen(self, kind: str, topic: str, hear: Callable[[Any], None]) -> None:
+        """`kind` is `String`, or the name of a message in vision_msgs."""
+
+        def hear_locked(message: Any) -> None:
+            with self.lock:
+                hear(message)
+
+        self.require_setup().listen(self, _message_class(kind), topic, hear_locked)
+
+    def follow_addressee(self) -> None:
+        self.listen("Detection2D", self.beside("addressee"), self._hear_addressee)
+
+    def addressee_id(self) -> str:
+        """After `follow_addressee`. Empty if there is none, or the node is silent."""
+        face_id, heard = self._addressee
+        return face_id if self.now() - heard <= self.max_age_seconds else ""
+
+    def face_id(self) -> str:
+        """Of the face pointed at, or else of the addressee. Empty if there is none."""
+        if self._face_key is None:
+            return self.addressee_id() if self._face_id is None else self._face_id
+        if not self._blackboard.exists(self._face_key):
+            return ""
+        value = self._blackboard.get(self._face_key)
+        face_id = "" if value is None else getattr(value, "face_id", value)
+        if not isinstance(face_id, str):
+            raise TypeError(f"{self.name}: {self._face_key} holds {value!r}, which is no face id")
+        return face_id
+
+    def _hear_addressee(self, message: Any) -> None:
+        self._addressee = message.id, self.now()
+
+
+def _message_class(kind: str) -> Any:
+    if kind == "String":
+        return String
+    # Here, so that the leaves on the one word work without vision_msgs.
+    import vision_msgs.msg
+
+    return getattr(vision_msgs.msg, kind)

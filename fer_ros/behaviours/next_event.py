@@ -1,19 +1,21 @@
 from __future__ import annotations
 
-import time
 from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
 from py_trees.common import Access, Status
 
-from fer_ros.behaviours.listener import Listener
+from fer_ros.behaviours.conditions import word_of
+from fer_ros.behaviours.listener import Listener, check_seconds
 
-DEPTH = 1000
+MAX_WAITING = 100_000
 
 
 @dataclass(frozen=True)
 class FaceEvent:
+    """One message of /fer/events."""
+
     word: str  # appeared, left, or the face's new label
     face_id: str
     message: Any  # the vision_msgs/Detection2D, with the header, the box and the pose
@@ -22,7 +24,8 @@ class FaceEvent:
 class NextEvent(Listener):
     """Each SUCCESS puts the oldest unhandled FaceEvent on the blackboard; FAILURE clears the key.
 
-    An event that has waited `expiry_seconds` for a tick is dropped.
+    An event that has waited `expiry_seconds` for a tick is dropped. Pointed at a face, it leaves
+    the others' events waiting.
     """
 
     def __init__(
@@ -32,29 +35,44 @@ class NextEvent(Listener):
         key: str = "fer_event",
         expiry_seconds: float = 10.0,
         topic: str = "fer/events",
+        face_id: str | None = None,
+        face_key: str | None = None,
     ) -> None:
-        # Here, so that the other leaves work without vision_msgs.
-        from vision_msgs.msg import Detection2D
-
-        super().__init__(name, Detection2D, topic, DEPTH)
+        super().__init__(name, topic, face_id=face_id, face_key=face_key)
+        check_seconds(expiry_seconds=expiry_seconds)
         self._key, self._expiry_seconds = key, expiry_seconds
-        self._waiting: deque[tuple[float, FaceEvent]] = deque(maxlen=100 * DEPTH)
-        self._blackboard = self.attach_blackboard_client()
+        self._waiting: deque[tuple[float, FaceEvent]] = deque(maxlen=MAX_WAITING)
         self._blackboard.register_key(key, Access.WRITE)
 
-    def hear(self, message: Any) -> None:
-        if message.results:
-            event = FaceEvent(message.results[0].hypothesis.class_id, message.id, message)
-            self._waiting.append((time.monotonic(), event))
+    def subscribe(self) -> None:
+        self.listen("Detection2D", self.topic, self._hear)
 
     def update(self) -> Status:
         self.require_setup()
-        while self._waiting:
-            heard, event = self._waiting.popleft()
-            if time.monotonic() - heard <= self._expiry_seconds:
-                self._blackboard.set(self._key, event)
-                self.feedback_message = f"{event.face_id} {event.word}"
-                return Status.SUCCESS
-        self._blackboard.unset(self._key)
-        self.feedback_message = ""
-        return Status.FAILURE
+        with self.lock:
+            event = self._take()
+        if event is None:
+            self._blackboard.unset(self._key)
+            self.feedback_message = ""
+            return Status.FAILURE
+        self._blackboard.set(self._key, event)
+        self.feedback_message = f"{event.face_id} {event.word}"
+        return Status.SUCCESS
+
+    def _hear(self, message: Any) -> None:
+        self._drop_expired()
+        if message.results:
+            self._waiting.append((self.now(), FaceEvent(word_of(message), message.id, message)))
+
+    def _take(self) -> FaceEvent | None:
+        self._drop_expired()
+        face_id = self.face_id()
+        for index, (_, event) in enumerate(self._waiting):
+            if not self.pointed or event.face_id == face_id:
+                del self._waiting[index]
+                return event
+        return None
+
+    def _drop_expired(self) -> None:
+        while self._waiting and self.now() - self._waiting[0][0] > self._expiry_seconds:
+            self._waiting.popleft()

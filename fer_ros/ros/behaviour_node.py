@@ -63,6 +63,8 @@ class Arm(Behaviour):
 
 
 def build_tree(say: Callable[[str], None], settings: BehaviourSettings) -> Behaviour:
+    """The root. `say` is called with the name of each reaction."""
+
     def unless(label: str) -> IsExpression:
         return IsExpression([other for other in (*LABELS, NOBODY) if other != label])
 
@@ -85,6 +87,8 @@ def build_tree(say: Callable[[str], None], settings: BehaviourSettings) -> Behav
 
 
 class BehaviourNode(Node):
+    """Ticks the tree and publishes on `~/reaction`. `arguments` are a command line's."""
+
     def __init__(self, arguments: Sequence[str] = (), **options: Any) -> None:
         super().__init__(
             "fer_behaviour", cli_args=[*arguments], use_global_arguments=False, **options
@@ -94,6 +98,10 @@ class BehaviourNode(Node):
         self._tree = BehaviourTree(build_tree(self._react, settings))
         self._tree.setup(node=self)
         self.create_timer(TICK_SECONDS, lambda: self._tree.tick())
+
+    def destroy_node(self) -> None:
+        self._tree.shutdown()
+        super().destroy_node()
 
     def _react(self, reaction: str) -> None:
         self.get_logger().info(reaction)

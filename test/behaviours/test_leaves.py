@@ -1,7 +1,10 @@
+import time
+
 import pytest
 from py_trees.blackboard import Blackboard
 from py_trees.common import Status
 from py_trees.trees import BehaviourTree
+from rclpy.node import Node
 from std_msgs.msg import String
 
 from fer_ros.behaviours import IsExpression, IsFacePresent, NextEvent, WaitForExpression
@@ -103,3 +106,27 @@ def test_each_event_is_handed_over_once_however_slowly_the_tree_ticks(graph):
     assert handed == sent
     assert not Blackboard.exists("fer_event")
     assert tick(hasty) == Status.FAILURE
+
+
+def test_a_word_is_timed_by_its_arrival_when_the_trees_node_is_spun_only_at_ticks(graph, say):
+    leaf = set_up(graph, IsExpression("happy", max_age_seconds=0.3))
+    say("neutral", leaf)
+    say.once("happy")
+    time.sleep(2)
+    graph.executor.spin_once(timeout_sec=0.1)
+    assert tick(leaf) == Status.FAILURE
+
+
+def test_the_trees_remappings_apply_and_its_leaves_share_one_subscription(graph):
+    node = Node("tree", cli_args=["--ros-args", "-r", f"fer/expression:={graph.namespace}/mood"])
+    publisher = graph.node.create_publisher(String, "mood", 10)
+    leaves = IsExpression("happy"), IsFacePresent()
+    for leaf in leaves:
+        leaf.setup(node=node)
+    graph.until(
+        lambda: all(tick(leaf) == Status.SUCCESS for leaf in leaves),
+        lambda: publisher.publish(String(data="happy")),
+    )
+    assert publisher.get_subscription_count() == 1
+    node.destroy_node()
+    graph.until(lambda: publisher.get_subscription_count() == 0)

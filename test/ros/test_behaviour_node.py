@@ -2,13 +2,18 @@ import re
 import time
 from pathlib import Path
 
+import pytest
 from graph import FakeCamera
+from leaves import Studio
 from py_trees.common import Status
 from rclpy.parameter import Parameter
-from scenes import EMPTY, SMILING, STERN
+from scenes import EMPTY, PAIR, SMILING, STERN
 from std_msgs.msg import String
 
 from fer_ros.ros.behaviour_node import BehaviourNode
+
+MANUAL = (Path(__file__).parents[2] / "docs/behaviour-trees.md").read_text()
+MANUALS_EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.S)
 
 
 def test_images_through_the_node_into_the_tree_give_the_reactions_in_order(graph, gloomy_model):
@@ -47,11 +52,24 @@ def test_one_greeting_a_visit_and_one_answer_a_smile_outside_the_cool_down(graph
 
 
 def test_the_manuals_tree_answers_a_smile(graph, capsys):
-    manual = (Path(__file__).parents[2] / "docs/behaviour-trees.md").read_text()
     example = {"__name__": "example"}
-    exec(re.search(r"```python\n(.*?)```", manual, re.S)[1], example)
+    exec(MANUALS_EXAMPLES[0], example)
     graph.fer()
     tree, camera = example["make_tree"](), FakeCamera(graph).connected()
     tree.setup(node=graph.node)
     camera.show(SMILING, lambda: tree.tick() or tree.root.status == Status.SUCCESS)
     assert "Glad" in capsys.readouterr().out
+
+
+def test_the_manuals_other_tree_turns_to_each_visitor_and_waits_for_their_smile(
+    graph, monkeypatch, capsys
+):
+    pytest.importorskip("vision_msgs")
+    example = {}
+    exec(MANUALS_EXAMPLES[1], example)
+    graph.fer()
+    studio = Studio(graph, monkeypatch)
+    studio.start(example["tree"])
+    studio.show_for(PAIR, 9)
+    lines = capsys.readouterr().out.splitlines()
+    assert sorted(line.split()[0] for line in lines) == ["Left", "Right", "Thanks"]
