@@ -25,6 +25,7 @@ from rosbags.typesys.store import Typestore
 
 from fer_ros.frames.compressed import ZSTD_MAGIC
 from fer_ros.frames.encodings import MAX_MESSAGE_BYTES
+from fer_ros.recordings.bags import salvage
 from fer_ros.recordings.bags.reader import Bag
 from fer_ros.recordings.bags.types import typestore
 from fer_ros.recordings.kinds import bag_files
@@ -78,6 +79,8 @@ class _AnyTypeBag(Bag):
 
     def types_of(self, kind: str) -> Typestore:
         """With this type and all that it is made of."""
+        if "/msg/" not in kind:
+            raise ValueError(f"{kind} is part of a service or an action; use a table of times")
         texts = (_definition(path, reader, kind) for path, reader in self._files)
         text, store = next(filter(None, texts), ""), new_typestore(Stores.EMPTY)
         if IDL_HEADING.match(text):
@@ -93,7 +96,7 @@ def _definition(path: Path, reader: Any, kind: str) -> str:
     """Empty if the file has none. A file that is cut off has no reader, but its start is whole."""
     if reader is not None:
         return next((each.msgdef.data for each in reader.connections if each.msgtype == kind), "")
-    with contextlib.suppress(McapError, sqlite3.Error, zstandard.ZstdError, struct.error):
+    with contextlib.suppress(McapError, sqlite3.Error, zstandard.ZstdError, struct.error, EOFError):
         if path.suffix == ".mcap":
             with path.open("rb") as file:
                 for record in StreamReader(file).records:
@@ -107,6 +110,14 @@ def _definition(path: Path, reader: Any, kind: str) -> str:
                     "SELECT encoded_message_definition FROM message_definitions WHERE topic_type=?"
                 )
                 return next(database.execute(query, [kind]), [""])[0]
+        else:
+            with path.open("rb") as file:
+                file.seek(len(salvage.ROS1_MAGIC))
+                for header, data in salvage._ros1_records(file):
+                    if header[b"op"] == salvage.ROS1_CONNECTION:
+                        fields = salvage._fields(data)
+                        if fields[b"type"].decode() == kind.replace("/msg/", "/"):
+                            return fields[b"message_definition"].decode()
     return ""
 
 

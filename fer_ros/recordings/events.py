@@ -13,7 +13,7 @@ from fer_ros.labels import fold
 from fer_ros.recordings.kinds import bag_files
 from fer_ros.recordings.manifest import HEADINGS, Entry
 from fer_ros.tables.elan import of_tier, read_eaf
-from fer_ros.tables.reader import Row, heading_word, path_in, read_table
+from fer_ros.tables.reader import Row, Spellings, heading_word, path_in, read_table
 from fer_ros.tables.times import check_decimal_marks, parse_seconds
 
 MAX_NAMES = 30  # each gets its own plots
@@ -55,7 +55,8 @@ def read_events(entries: Sequence[Entry], options: EventOptions) -> list[list[Ev
     """Each entry's events, in order. Raises ValueError if the study has none that can be used."""
     found: list[list[Event]] = []
     absences: list[tuple[Entry, str]] = []
-    table = functools.cache(lambda path: _read_table(path, options.field, entries))
+    spellings = Spellings()
+    table = functools.cache(lambda path: _read_table(path, options.field, entries, spellings))
     for entry in entries:
         events = []
         if isinstance(entry.events, Path):
@@ -101,7 +102,9 @@ def _from_bag(path: Path, topic: str, field: str | None) -> list[Event]:
     return [Event(name, ns / 1e9, True) for ns, name in named_messages(path, topic, field)]
 
 
-def _read_table(path: Path, field: str | None, entries: Sequence[Entry]) -> list[tuple[Row, Event]]:
+def _read_table(
+    path: Path, field: str | None, entries: Sequence[Entry], spellings: Spellings
+) -> list[tuple[Row, Event]]:
     if not path.is_file():
         raise ValueError(f"there is no table of events {path}")
     if path.suffix.lower() == ".eaf":
@@ -110,7 +113,7 @@ def _read_table(path: Path, field: str | None, entries: Sequence[Entry]) -> list
     else:
         rows = _rows(path, field)
     check_decimal_marks(path, rows, ["time"])
-    pairs, spellings = [], dict[str, str]()
+    pairs = []
     for row in rows:
         try:
             seconds = parse_seconds(row.cells.get("time", row.cells.get("time_ms", "")))
@@ -121,7 +124,7 @@ def _read_table(path: Path, field: str | None, entries: Sequence[Entry]) -> list
         # A stamp in milliseconds has already been made seconds.
         if "time" not in row.cells and seconds < 1e9:
             seconds /= 1000
-        pairs.append((row, Event(spellings.setdefault(fold(name), name), seconds)))
+        pairs.append((row, Event(spellings.of(name), seconds)))
     if strays := [row for row in rows if not any(_is_about(e, row, path) for e in entries)]:
         lines = ", ".join(str(row.line) for row in strays[:10])
         remark = f"{len(strays)} rows are about none of the recordings (lines {lines})"
@@ -133,12 +136,13 @@ def _rows(path: Path, field: str | None) -> list[Row]:
     columns = {**COLUMNS, "event": [heading_word(field)]} if field else COLUMNS
     for time in "time", "time_ms":
         unused: list[str] = []
-        if rows := read_table(path, columns, [time, "event"] if field else [time], unused):
+        rows = read_table(path, columns, [time, "event"] if field else [time], unused)
+        if rows is not None:
             if unused:
                 remark = f"these columns are not used: {', '.join(unused)}"
                 print(f"fer: {path}: {remark}", file=sys.stderr)
             return rows
-    raise ValueError(f"{path} needs a heading with time and {field or 'event'}, and rows below it")
+    raise ValueError(f"{path} needs a heading with time and {field or 'event'}")
 
 
 def _is_about(entry: Entry, row: Row, table: Path) -> bool:

@@ -9,11 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fer_ros.labels import fold
 from fer_ros.recordings.replay import WHOLE, Span
 from fer_ros.recordings.subject import Region
 from fer_ros.settings import NodeSettings
-from fer_ros.tables.reader import path_in, read_table
+from fer_ros.tables.reader import Spellings, path_in, read_table
 from fer_ros.tables.times import check_decimal_marks, parse_seconds
 
 SUFFIXES = (".csv", ".tsv", ".txt")
@@ -85,13 +84,12 @@ def read_manifest(path: Path, defaults: Entry, used: Sequence[str]) -> list[Entr
     check_decimal_marks(path, rows, ("start", "end"))
     lines: dict[Entry, int] = {}
     earlier: dict[tuple[object, ...], list[Entry]] = {}  # by what they look at
-    spellings: dict[str, str] = {}
+    spellings = {"participant": Spellings(), "condition": Spellings()}
     for line, cells in rows:
         try:
             if missing := [name for name in required if not cells[name]]:
                 raise ValueError(f"the {missing[0]} is missing")
-            for name in "participant", "condition":
-                cells[name] = spellings.setdefault(fold(cells.get(name, "")), cells.get(name, ""))
+            cells |= {name: each.of(cells.get(name, "")) for name, each in spellings.items()}
             entry = _entry(path, {name: cell for name, cell in cells.items() if cell}, defaults)
             if entry in lines:
                 raise ValueError("this row repeats an earlier one")

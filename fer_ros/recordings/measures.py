@@ -86,7 +86,7 @@ class Measurer:
         )
 
     def _around(self, events: Sequence[Event], window: Window, remarks: list[str]) -> list[Around]:
-        times = self._placed(events)
+        times = self._placed(events, remarks)
         inside = self._is_inside(times)
         if not inside.all():
             remarks.append(
@@ -105,17 +105,20 @@ class Measurer:
         rows = zip(names.tolist(), times.tolist(), sides, courses.astype(np.float32), strict=True)
         return [Around(name, time, side[0], side[1], course) for name, time, side, course in rows]
 
-    def _placed(self, events: Sequence[Event]) -> np.ndarray:
+    def _placed(self, events: Sequence[Event], remarks: list[str]) -> np.ndarray:
         """The events' seconds from the first image."""
         series, times = self._series, np.array([event.time for event in events])
         if events[0].recorded:
             # By the frames that were recorded around it: the camera's clock may be another.
             recorded = np.maximum.accumulate(series.recorded)
             return times + np.interp(times, recorded, np.array(series.times) - recorded)
-        # A simulator's stamps are small numbers too, so only the fit can tell them from seconds.
         as_stamps = times - series.first_stamp
-        fits_better = self._is_inside(as_stamps).all() and not self._is_inside(times).any()
-        return as_stamps if fits_better else np.where(times > EPOCH_SECONDS, as_stamps, times)
+        placed = np.where(times > EPOCH_SECONDS, as_stamps, times)
+        # A simulator's stamps are small numbers too, so only the fit can tell them from seconds.
+        if self._is_inside(as_stamps).all() and not self._is_inside(placed).any():
+            remarks.append("its events' times fit only as stamps, and are taken for stamps")
+            return as_stamps
+        return placed
 
     def _is_inside(self, times: np.ndarray) -> np.ndarray:
         return (self._series.times[0] <= times) & (times < self._series.times[-1])

@@ -10,6 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fer_ros.labels import fold
+
 DELIMITERS = ",;\t|"
 HEADING_LINES = 20  # title rows come before the heading
 
@@ -66,6 +68,17 @@ def split_rows(text: str, delimiter: str, quoted: bool = True) -> Iterator[tuple
 def heading_word(cell: str) -> str:
     """A heading without its case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", cell.casefold())
+
+
+class Spellings:
+    """Makes one name of those that differ only in case, spacing or a final full stop."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+
+    def of(self, name: str) -> str:
+        """As it was first written."""
+        return self._first.setdefault(fold(name).rstrip("."), name)
 
 
 def read_table(

@@ -40,11 +40,32 @@ def test_a_type_of_the_robots_own_is_read_by_the_bags_definition(name, storage, 
     assert on_topic(session(name, storage=storage, compression=compression)) == EVENTS
 
 
-@pytest.mark.parametrize(("storage", "suffix"), [("mcap", "mcap"), ("sqlite3", "db3")])
-def test_a_bag_that_was_cut_off_still_has_its_events(storage, suffix):
-    file = next(session(storage=storage, seconds=10).glob(f"*.{suffix}"))
+@pytest.mark.parametrize(("name", "storage"), [("a", "mcap"), ("a", "sqlite3"), ("a.bag", "ros1")])
+def test_a_bag_that_was_cut_off_still_has_its_events(name, storage):
+    bag = session(name, storage=storage, seconds=10)
+    file = next(bag.glob("a.*")) if bag.is_dir() else bag
     file.write_bytes(file.read_bytes()[: file.stat().st_size * 2 // 3])
     assert on_topic(file) == EVENTS
+
+
+def test_a_definition_in_idl():
+    from mcap.writer import Writer
+
+    kind, body = (
+        "robot_msgs/msg/Say",
+        "module robot_msgs { module msg { struct Say { string text; }; }; };",
+    )
+    definition = f"{'=' * 80}\nIDL: {kind}\n{body}\n"
+    with Path("a.mcap").open("wb") as file:
+        writer = Writer(file)
+        writer.start("ros2")
+        schema = writer.register_schema(kind, "ros2idl", definition.encode())
+        time = (START + 101) * 10**9
+        writer.add_message(
+            writer.register_channel("/say", "cdr", schema), time, b"\0\1\0\0\3\0\0\0hi\0", time
+        )
+        writer.finish()
+    assert on_topic(Path("a.mcap"), "/say", None) == [(1, "hi")]
 
 
 def test_a_bag_without_definitions_takes_the_standard_ones_or_the_workspaces(monkeypatch):
@@ -125,3 +146,10 @@ def test_a_tables_slips_are_named(capsys):
         in_table("1,joke\n")
     in_table("time,kind,participant\n1,joke,a\n2,joke,c\n", "kind")
     assert "about none of the recordings (lines 3)" in capsys.readouterr().err
+
+
+def test_each_recording_may_have_its_own_table_and_an_empty_one():
+    for name, rows in ("a", "1,Joke\n"), ("b", ""), ("c", "2,joke.\n"):
+        Path(f"{name}.csv").write_text(f"time,event\n{rows}")
+    found = read_events([Entry(Path(n), events=Path(f"{n}.csv")) for n in "abc"], EventOptions())
+    assert [[event.name for event in events] for events in found] == [["Joke"], [], ["Joke"]]
