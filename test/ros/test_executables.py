@@ -1,4 +1,5 @@
 import contextlib
+import re
 import shutil
 import signal
 import subprocess
@@ -75,7 +76,9 @@ def test_the_program_serves_holds_services_and_a_new_camera_between_frames(graph
 
 def test_a_bad_parameter_at_the_start_is_one_line(start):
     process = start("fer_node", "-p", "method:=svm")
-    [line] = process.communicate(timeout=20)[0].splitlines()
+    lines = process.communicate(timeout=20)[0].splitlines()
+    # Kilted and Cyclone DDS warn of the variables that keep the tests on loopback.
+    [line] = [line for line in lines if not re.match(r"\[WARN\] \S+ \[(rcl|rmw_\w+)\]", line)]
     assert (process.returncode, line.startswith("fer_node: method must be one of")) == (1, True)
 
 
