@@ -23,15 +23,14 @@ from fer_ros.tables.markdown import table
 IDLE_SUBSCRIBER = """
 from fer_ros.process import tune_process
 tune_process()
-import rclpy, sys
-from rclpy.signals import SignalHandlerOptions
+import contextlib, rclpy, sys
 from sensor_msgs.msg import Image
-rclpy.init(args=sys.argv, signal_handler_options=SignalHandlerOptions.NO)
+rclpy.init(args=sys.argv)
 node = rclpy.create_node("idle")
 node.create_subscription(Image, "image", lambda message: None, 1, raw=True)
-executor = rclpy.executors.SingleThreadedExecutor()
-executor.add_node(node)
-executor.spin()
+with contextlib.suppress(rclpy.executors.ExternalShutdownException):
+    rclpy.spin(node)
+node.destroy_node()
 """
 FLOOR = "a raw subscriber that does nothing"
 CROWD_RATE = 5  # frames a second
