@@ -92,8 +92,13 @@ T Listener::input(const std::string & port) const
 
 double Listener::seconds(const std::string & port) const
 {
+  // Later versions of getInput pass a literal through their own lax conversion first.
+  std::string text = written(owner_.config(), port);
+  if (text.empty() || BT::TreeNode::isBlackboardPointer(text)) {
+    text = input<std::string>(port);
+  }
   try {
-    return parse_seconds(port, input<std::string>(port));
+    return parse_seconds(port, text);
   } catch (const std::invalid_argument & error) {
     throw BT::RuntimeError(owner_.name(), ": ", error.what());
   }

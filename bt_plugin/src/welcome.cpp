@@ -1,5 +1,6 @@
 // Runs a tree with a plain factory: ros2 run fer_bt_plugin welcome TREE.xml
 #include <chrono>
+#include <filesystem>
 #include <iostream>
 
 #include "behaviortree_cpp/bt_factory.h"
@@ -20,7 +21,7 @@ BT::NodeStatus run(const std::string & file)
   BT::BehaviorTreeFactory factory;
   factory.registerFromPlugin(BT::SharedLibrary::getOSName("fer_bt_plugin"));
   factory.registerSimpleAction("Say", say, {BT::InputPort<std::string>("text")});
-  BT::Tree tree = factory.createTreeFromFile(file);
+  BT::Tree tree = factory.createTreeFromFile(std::filesystem::absolute(file));
   BT::NodeStatus status = tree.tickOnce();
   while (status == BT::NodeStatus::RUNNING && rclcpp::ok()) {
     tree.sleep(std::chrono::milliseconds(100));

@@ -24,7 +24,6 @@ from std_msgs.msg import String
 from fer_ros.behaviours.hold import Hold
 
 POLL_SECONDS = 0.1
-DEPTH = 1000  # the node's own queue of events
 
 Callback = Callable[[Any], None]
 _connections: weakref.WeakValueDictionary[Node | None, Connection] = weakref.WeakValueDictionary()
@@ -58,7 +57,7 @@ class Connection:
         self._thread = threading.Thread(target=self._run, name="fer_leaves")
         self._thread.start()
 
-    def listen(self, user: object, kind: Any, topic: str, callback: Callback) -> None:
+    def listen(self, user: object, kind: Any, topic: str, depth: int, callback: Callback) -> None:
         """`callback` runs on the connection's thread."""
         topic = self._resolve(topic)
         if topic not in self._callbacks:
@@ -68,7 +67,7 @@ class Connection:
                 for each in list(callbacks.values()):
                     each(message)
 
-            self._node.create_subscription(kind, topic, hear, DEPTH)
+            self._node.create_subscription(kind, topic, hear, depth)
         self._callbacks[topic][user] = callback
 
     def hold(self, topic: str) -> Hold:

@@ -17,6 +17,7 @@ from fer_ros.behaviours.connection import Connection, connect
 
 EXPRESSION_TOPIC = "fer/expression"
 MAX_AGE_SECONDS = 1.0  # the node speaks at least five times as often
+DEPTH = 10  # short, so that a computer that falls behind drops old frames and takes none for new
 
 
 def check_seconds(**durations: float) -> None:
@@ -84,14 +85,16 @@ class Listener(Behaviour):
         folder, slash, _ = self.topic.rpartition("/")
         return folder + slash + name
 
-    def listen(self, kind: str, topic: str, hear: Callable[[Any], None]) -> None:
+    def listen(
+        self, kind: str, topic: str, hear: Callable[[Any], None], depth: int = DEPTH
+    ) -> None:
         """`kind` is `String`, or the name of a message in vision_msgs."""
 
         def hear_locked(message: Any) -> None:
             with self.lock:
                 hear(message)
 
-        self.require_setup().listen(self, _message_class(kind), topic, hear_locked)
+        self.require_setup().listen(self, _message_class(kind), topic, depth, hear_locked)
 
     def follow_addressee(self) -> None:
         self.listen("Detection2D", self.beside("addressee"), self._hear_addressee)

@@ -9,6 +9,7 @@ from py_trees.common import Access, Status
 from fer_ros.behaviours.conditions import word_of
 from fer_ros.behaviours.listener import Listener, check_seconds
 
+DEPTH = 1000  # as the node's: no event may be lost
 MAX_WAITING = 100_000
 
 
@@ -45,7 +46,7 @@ class NextEvent(Listener):
         self._blackboard.register_key(key, Access.WRITE)
 
     def subscribe(self) -> None:
-        self.listen("Detection2D", self.topic, self._hear)
+        self.listen("Detection2D", self.topic, self._hear, DEPTH)
 
     def update(self) -> Status:
         self.require_setup()

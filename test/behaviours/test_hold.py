@@ -60,8 +60,9 @@ def test_a_hold_ends_with(studio, ending):
 def test_an_interrupted_branch_does_not_undo_the_hold_of_the_branch_that_took_over(studio):
     tree, requests = hold_far(studio), studio.graph.words("fer/hold_addressee")
     interrupt(studio, tree, branch(HoldAddressee(face_id=studio.near), Running("Talk")))
-    studio.show_until(PAIR, lambda: studio.addressee == studio.near)
+    tree.tick()
     studio.graph.wait(0.5)
+    studio.show_until(PAIR, lambda: studio.addressee == studio.near and requests)
     assert set(requests) == {studio.near}
 
 

@@ -70,6 +70,7 @@ def handed(leaf, key="fer_visitor"):
     ids = []
     while tick(leaf) == "SUCCESS":
         ids.append(Blackboard.get(key).face_id)
+        assert len(ids) < 10, "it never stops"
     assert not Blackboard.exists(key)
     return ids
 
