@@ -33,7 +33,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     install_requires=[
-        "av>=15",
+        "av>=16",
         "imageio-ffmpeg",
         "jinja2",
         "joblib",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.metadata
 import importlib.util
 import itertools
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +16,7 @@ from fer_ros.installing import pip_command
 from fer_ros.process import MAX_FRAME_PIXELS
 from fer_ros.recordings.recording import Shot
 
+OLDEST_PYAV = 16  # the FFmpeg in earlier ones gives smeared HEVC pictures after a loss, unmarked
 DECODERS = {H264: "h264", HEVC: "hevc"}
 MAX_DELAY = 20  # packets between a picture's own and its coming out; 16 may be B-frames
 MAX_GROUP = 2 * MAX_DELAY  # pictures
@@ -47,8 +49,7 @@ def decoded(packets: Iterable[Shot], refuse: Callable[[object], None]) -> Iterat
 
     `refuse` is called with the cause for each packet that gives no sound picture.
     """
-    if importlib.util.find_spec("av") is None:
-        raise ValueError(f"video in a bag needs one more package: {pip_command('av>=15')}")
+    _check_pyav()
     decoder = None
     for shot in packets:
         packet = bytes(shot.stamped.frame.data)
@@ -63,6 +64,13 @@ def decoded(packets: Iterable[Shot], refuse: Callable[[object], None]) -> Iterat
         yield from decoder.decode(packet, shot)
     if decoder is not None:
         yield from decoder.drain()
+
+
+def _check_pyav() -> None:
+    is_installed = importlib.util.find_spec("av") is not None
+    if not is_installed or int(importlib.metadata.version("av").split(".")[0]) < OLDEST_PYAV:
+        command = pip_command(f"av>={OLDEST_PYAV}")
+        raise ValueError(f"video in a bag needs PyAV {OLDEST_PYAV} or newer: {command}")
 
 
 class _Decoder:
@@ -130,9 +138,11 @@ class _Decoder:
             self._refuse(self._cause)
 
     def _release(self) -> Iterator[Shot]:
-        """A B-frame's packet comes after that of a later picture. Some drivers stamp each packet
-        with its picture's time, and others with the time of sending. Either way, the earliest
-        time of such a group is that of its first picture.
+        """The group's pictures, with its times dealt out in rising order.
+
+        A B-frame's packet comes after that of a later picture. Some drivers stamp each packet with
+        its picture's time, and others with the time of sending. Either way, the earliest time of
+        such a group is that of its first picture.
         """
         group, self._group = self._group, []
         shots = [shot for _, shot in group]
