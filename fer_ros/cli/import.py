@@ -11,6 +11,7 @@ from pathlib import Path
 from fer_ros import __version__
 from fer_ros.cli.options import add_force, positive
 from fer_ros.faces.network import resolve_runtime
+from fer_ros.installing import pip_command
 from fer_ros.methods import model_file
 from fer_ros.methods.imported import ARCFACE, BGR, BOX, GREY, RGB, description_of
 from fer_ros.recordings.files import check_outputs, staged
@@ -59,7 +60,9 @@ def _numbers(flag: str, texts: list[str]) -> list[float]:
 
 def run(args: argparse.Namespace) -> None:
     check_outputs([args.output], [args.network], args.force)
-    resolve_runtime("onnxruntime")  # cv2.dnn cannot tell a network's inputs and outputs
+    # cv2.dnn cannot tell a network's inputs and outputs.
+    if resolve_runtime("auto") != "onnxruntime":
+        raise ValueError(f"importing a network needs onnxruntime: {pip_command('onnxruntime')}")
     if args.network.stat().st_size > model_file.MAX_NETWORK_BYTES:
         raise ValueError(f"{args.network} is over {model_file.MAX_NETWORK_BYTES >> 20} MiB")
     told = Told(*(getattr(args, name) for name in Told._fields))._replace(

@@ -41,7 +41,8 @@ class Prompter:
 
     def __call__(self, text: str, frame: Frame) -> None:
         if text != self._said:
-            print("\a" * sys.stdout.isatty() + text, flush=True)
+            beep = "\a" if sys.stdout.isatty() else ""
+            print(beep + text, flush=True)
             self._said = text
         if self._window and not self._window.show(captioned(frame.bgr()[:, ::-1], text)):
             raise KeyboardInterrupt

@@ -15,12 +15,15 @@ __all__ = ["Dataset", "Item", "open_dataset"]
 
 
 class Dataset(NamedTuple):
+    """`layout` names the kind of data set, for the user."""
+
     layout: str
     items: list[Item]
     left_out: dict[str, list[str]]  # pictures that have no usable label, by the reason
 
 
 def open_dataset(path: Path) -> Dataset:
+    """A folder or a CSV file, in any known layout. No picture is read yet. Raises ValueError."""
     if not path.exists():
         raise ValueError(f"there is no file or folder {path}")
     dataset = _from_folder(path) if path.is_dir() else _from_table(path)
@@ -46,11 +49,9 @@ def _from_folder(root: Path) -> Dataset:
             return _from_table(root / name)
     closed: list[str] = []
     dataset = _from_photos(root, photos_below(root, closed))
-    return (
-        dataset._replace(left_out=dataset.left_out | {"a folder that cannot be read": closed})
-        if closed
-        else dataset
-    )
+    if closed:
+        dataset.left_out["a folder that cannot be read"] = closed
+    return dataset
 
 
 def _from_photos(root: Path, photos: list[Path]) -> Dataset:

@@ -24,6 +24,8 @@ LABEL_OF_CODE = (3, 5, 6, 1, 2, 4, 0)  # FER2013's numbers, as indices into LABE
 
 @dataclass(frozen=True)
 class Fer2013:
+    """The whole set, with a row for each picture."""
+
     images: np.ndarray  # N x 48 x 48
     targets: np.ndarray  # the challenge's own labels, as indices into LABELS
     parts: np.ndarray
@@ -38,6 +40,7 @@ class Fer2013:
         return np.where(2 * emotions.max(1) > votes.sum(1), emotions.argmax(1), -1)
 
     def items(self) -> tuple[list[Item], dict[str, list[str]]]:
+        """The pictures that have a label; and the names of the others, by the reason."""
         rows = [*enumerate(zip(self.images, self.majority(), self.parts, strict=True), 1)]
         items = [
             Item(f"picture {number}", image, EMOTIONS[target], part=str(part))

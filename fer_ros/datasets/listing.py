@@ -29,9 +29,11 @@ def read_listing(path: Path) -> list[Item] | None:
     # NA is also one of JAFFE's people, so only an empty cell is a missing subject.
     named = any(cells.get("subject") for _, cells in rows)
     for line, cells in rows:
-        for column in ["path", "label"] + ["subject"] * named:
-            if cells[column].lower() in (NO_VALUE if column != "subject" else ("",)):
+        for column in "path", "label":
+            if cells[column].lower() in NO_VALUE:
                 raise ValueError(f"{path}, line {line}: the {column} is missing")
+        if named and not cells["subject"]:
+            raise ValueError(f"{path}, line {line}: the subject is missing")
         picture = path_in(path, cells["path"])
         subject = fold(cells["subject"]) if named else subject_in_name(picture)
         part = PARTS.get(cells.get("part", "").lower(), "")

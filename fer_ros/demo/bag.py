@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 
 from fer_ros.demo import scene
-from fer_ros.messages.builder import Messages
-from fer_ros.recordings.bags.types import message_class
+from fer_ros.recordings.bags.types import header_message, message_class
 from fer_ros.recordings.bags.writer import BagWriter
 from fer_ros.recordings.files import check_outputs, staged
 
@@ -19,6 +18,7 @@ FOCAL_PIXELS = 550.0
 
 
 def write_demo_bag(folder: Path, force: bool) -> tuple[Path, Path]:
+    """Write the bag and its labels file into the folder, and give their paths."""
     bag, labels = folder / "scene", folder / "scene_labels.csv"
     check_outputs([bag, labels], [], force)
     k = np.array(
@@ -31,7 +31,7 @@ def write_demo_bag(folder: Path, force: bool) -> tuple[Path, Path]:
         writer = BagWriter(draft, topics)
         for elapsed_ns, bgr in scene.frames():
             stamp_ns = START_NS + elapsed_ns
-            header = Messages(message_class, "").header(stamp_ns, "camera")
+            header = header_message(stamp_ns, "camera")
             info = message_class(topics[INFO])(header, scene.HEIGHT, scene.WIDTH, *lens, 0, 0, roi)
             image = message_class(topics[IMAGES])(
                 header, "jpeg", cv2.imencode(".jpg", bgr)[1].ravel()

@@ -26,12 +26,10 @@ class Audience:
     def __init__(
         self, folder: Path, window: Window | None, stop: threading.Event, seconds: float | None
     ) -> None:
-        self.film, self.picture = next(
-            pair
-            for number in itertools.count(1)
-            for pair in [(folder / f"demo-{number}.mp4", folder / f"demo-{number}.png")]
-            if not any(path.exists() for path in pair)
-        )
+        for number in itertools.count(1):
+            self.film, self.picture = folder / f"demo-{number}.mp4", folder / f"demo-{number}.png"
+            if not (self.film.exists() or self.picture.exists()):
+                break
         self._writer = VideoWriter(self.film)
         self._window, self._stop, self._limit = window, stop, seconds
         self._start_ns: int | None = None
@@ -40,14 +38,17 @@ class Audience:
         self._best: np.ndarray | None = None
 
     def hear(self, topic: str, word: str) -> None:
+        """Print what was said, with the time of the latest frame."""
         print(f"{self._seconds:6.2f} s  {topic:<24} {word}", flush=True)
 
     def hear_expression(self, topic: str, word: str) -> None:
+        """Print the word if it is new."""
         if word != self._word:
             self._word, self._word_seconds = word, self._seconds
             self.hear(topic, word)
 
     def see(self, stamp_ns: int, bgr: np.ndarray) -> None:
+        """Take an annotated frame. Sets `stop` when the time is up or the window is closed."""
         if self._start_ns is None:
             self._start_ns = stamp_ns
             self.film.parent.mkdir(parents=True, exist_ok=True)
@@ -57,12 +58,13 @@ class Audience:
         lasted = min(self._seconds - self._word_seconds, 1.0)
         labelled = self._word not in (UNKNOWN, NOBODY, NO_CAMERA)
         if self._best is None or (labelled and min(self._longest, 0.9) <= lasted < 1.0):
-            self._best, self._longest = bgr, lasted * labelled
+            self._best, self._longest = bgr, lasted if labelled else 0.0
         closed = self._window is not None and not self._window.show(bgr)
         if closed or (self._limit is not None and self._seconds >= self._limit):
             self._stop.set()
 
     def close(self) -> None:
+        """Finish the film and write the picture."""
         self._writer.close()
         if self._best is not None:
             cv2.imencode(".png", self._best)[1].tofile(self.picture)

@@ -13,6 +13,8 @@ MAX_HEIGHT = 720
 
 
 class Window:
+    """Shows one picture at a time. Q and Escape close it."""
+
     def __init__(self, root: Any, photo: Any) -> None:
         self._root, self._photo = root, photo
         self._open = True

@@ -26,6 +26,7 @@ class Pace:
         self._total_ns = 0
 
     def note(self, gap_ns: int) -> None:
+        """Take in the time between a frame and the one before it."""
         gaps = self._gaps
         gaps.append(gap_ns)
         self._total_ns += gap_ns
@@ -38,11 +39,14 @@ class Pace:
         return sorted(self._gaps)[(len(self._gaps) - 1) // 2] if self._gaps else 0
 
     def patience_ns(self, timeout_seconds: float = 0.0) -> int:
+        """The longest silence that is no sign of a dead camera; at least the timeout."""
         longest = max(self._gaps, default=0)
         return max(round(timeout_seconds * SECOND), SLOW_CAMERA_GAPS * longest)
 
 
 class Tick(NamedTuple):
+    """A frame's place in its stream."""
+
     time_ns: int  # from the first frame; it never goes back
     rewound: bool  # the stream has started again, as a looped bag does
     late: bool  # the frame is of the backlog of a stalled link

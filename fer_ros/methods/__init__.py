@@ -15,6 +15,7 @@ from fer_ros.faces.crop_box import CropBox
 from fer_ros.faces.face_network import CROP_SIDE, FEATURE_COUNT, FaceFit
 from fer_ros.faces.network import WEIGHTS, resolve_runtime
 from fer_ros.faces.shape import MEAN_FACE
+from fer_ros.installing import pip_command
 from fer_ros.labels import LABELS
 from fer_ros.methods import cnn, imported, model_file
 from fer_ros.methods.memory import Remembering
@@ -108,7 +109,7 @@ def load_classifier(settings: Settings) -> Classifier:
             runtime = resolve_runtime(settings.runtime)
             cause = f"{runtime} cannot run its network"
             if runtime == "opencv":
-                cause += ", so it needs onnxruntime"
+                cause += f", so it needs onnxruntime: {pip_command('onnxruntime')}"
         raise ValueError(f"cannot use the model {path}: {cause} ({error!r})") from error
     return classifier
 

@@ -15,6 +15,7 @@ from fer_ros.settings import Settings
 
 
 def embedded_network() -> bytes:
+    """The face network in floats, as a `cnn` model file carries it."""
     return (WEIGHTS / "face.onnx").read_bytes()
 
 
@@ -43,6 +44,8 @@ class Embedded:
 
 
 class Predictor:
+    """A last layer from a model file, on the face network's features."""
+
     def __init__(self, model: Model, settings: Settings) -> None:
         self._weights, self._bias = model.arrays["weights"], model.arrays["bias"]
         # The file carries the network that its layer was fitted to, for when ours has changed.

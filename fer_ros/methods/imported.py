@@ -48,6 +48,7 @@ class Description(NamedTuple):
     threads: int
 
     def crop_box(self, fit: FaceFit) -> CropBox:
+        """The square of the image that the network is shown."""
         centre, axis = fit.crop_box
         if self.crop == ARCFACE:
             marks = fit.landmarks
@@ -78,6 +79,7 @@ class Description(NamedTuple):
 
 
 def as_model(onnx: bytes, labels: Sequence[str], description: Description) -> Model:
+    """The content of a model file for this network."""
     arrays = {
         "network": np.frombuffer(onnx, np.uint8),
         "description": np.array(json.dumps(description._asdict())),
@@ -86,6 +88,7 @@ def as_model(onnx: bytes, labels: Sequence[str], description: Description) -> Mo
 
 
 def description_of(model: Model) -> Description:
+    """Of a model whose method is IMPORTED."""
     return Description(**json.loads(model.arrays["description"].item()))
 
 
@@ -116,6 +119,8 @@ def open_session(onnx: bytes, threads: int = 1) -> Any:
 
 
 class Predictor:
+    """Runs the network on onnxruntime or on `cv2.dnn`, one face at a time."""
+
     def __init__(self, model: Model, settings: Settings) -> None:
         self._description, onnx = description_of(model), model.arrays["network"]
         self._session = None

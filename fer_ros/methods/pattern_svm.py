@@ -28,11 +28,13 @@ class Recipe(NamedTuple):
     lighting_reach: float = 0.2
 
     def pattern(self, image: np.ndarray, crop_box: CropBox) -> np.ndarray:
+        """The face's crop, pattern-averaged, as a small grey picture."""
         centre, axis = crop_box
         crop = cut(image, CropBox(centre + 1j * self.drop * axis, self.zoom * axis), CROP_SIDE)
         return pattern_average(crop, int(self.block), int(self.level))
 
     def vector(self, image: np.ndarray, crop_box: CropBox) -> np.ndarray:
+        """The pattern with its lighting evened out, as one row."""
         return level_lighting(self.pattern(image, crop_box), self.lighting_reach)
 
 
@@ -49,6 +51,8 @@ def pairwise_logits(decisions: np.ndarray, count: int, sharpness: float) -> np.n
 
 
 class Predictor:
+    """Evaluates a fitted SVM with NumPy."""
+
     def __init__(self, model: Model, settings: Settings) -> None:
         arrays = model.arrays
         self._recipe = Recipe(*arrays["recipe"].tolist())

@@ -38,6 +38,8 @@ REGIONS = {
 
 
 class Prepared(NamedTuple):
+    """A face's crop, CROP_SIDE pixels a side, ready for its features to be measured."""
+
     grey: np.ndarray  # filtered and equalised
     landmarks: np.ndarray  # the face network's, in the crop's pixels
 
@@ -74,6 +76,8 @@ def features(aams: Mapping[str, Aam], face: Prepared) -> np.ndarray:
 
 
 class Predictor:
+    """Evaluates the fitted appearance models and network with NumPy."""
+
     def __init__(self, model: Model, settings: Settings) -> None:
         self._arrays = model.arrays
         self.aams = {

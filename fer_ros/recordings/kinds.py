@@ -29,18 +29,20 @@ NOT_PICTURES = ("MPEG", "HDF5", "GRIB", "BUFR", "EPS", "WMF")  # that Pillow kno
 def kind_of(path: Path) -> str:
     """PHOTO, VIDEO or an empty string. What cannot be decoded has a kind too, and so is named."""
     suffix = path.suffix.lower()
-    if suffix in PHOTO_SUFFIXES + VIDEO_SUFFIXES or not path.is_file():
-        return PHOTO if suffix in PHOTO_SUFFIXES else VIDEO if suffix in VIDEO_SUFFIXES else ""
+    if suffix in PHOTO_SUFFIXES:
+        return PHOTO
+    if suffix in VIDEO_SUFFIXES:
+        return VIDEO
+    if not path.is_file():
+        return ""
     from PIL import Image
 
     try:
         with Image.open(path) as image:
+            if image.format == "GIF" and getattr(image, "is_animated", False):
+                return VIDEO
             if image.format not in NOT_PICTURES:
-                return (
-                    VIDEO
-                    if image.format == "GIF" and getattr(image, "is_animated", False)
-                    else PHOTO
-                )
+                return PHOTO
     except Image.DecompressionBombError:
         return PHOTO
     except (OSError, ValueError):
@@ -55,6 +57,7 @@ def entries(folder: Path) -> list[Path]:
 
 
 def bag_files(path: Path) -> list[Path]:
+    """The files that hold the messages of a bag's folder, or the one file that is named."""
     files = [
         file
         for file in (sorted(path.iterdir()) if path.is_dir() else [path])

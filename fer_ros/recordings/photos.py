@@ -17,7 +17,8 @@ def photos_below(folder: Path, passed_over: list[str] | None = None) -> list[Pat
     found = []
     for path in entries(folder):
         if not path.is_dir():
-            found += [path] if kind_of(path) == PHOTO else []
+            if kind_of(path) == PHOTO:
+                found.append(path)
         elif not (path.is_symlink() and folder.resolve().is_relative_to(path.resolve())):
             try:
                 found += photos_below(path, passed_over)

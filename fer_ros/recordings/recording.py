@@ -84,6 +84,7 @@ class Recording:
         return [*dict.fromkeys(self.warnings), *skipped]
 
     def close(self) -> None:
+        """Let go of its files."""
         pass
 
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import cmath
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle, islice
 from random import Random
@@ -31,12 +30,12 @@ from fer_ros.training.examples import View
 # These were chosen on CK+'s even-numbered subjects and FER+'s validation part.
 LAYER_VARIANCE = 150.0
 MEMORY_VARIANCE = {True: 100.0, False: 2000.0}  # by whether the layer does most of the work
-POSED_WEIGHT = 0.25  # of an expression that was made from the resting face, beside a real one
-POSED_STRENGTH = 0.7, 1.4
+SYNTHETIC_WEIGHT = 0.25  # of an expression made from the resting face, beside a real one
+SYNTHETIC_STRENGTH = 0.7, 1.4
 DOUBT = 0.02
 MIN_VIEWS = 8  # for each label; fewer are cut again, a little off
 JITTER = 0.02
-POSED_VIEWS = 16
+SYNTHETIC_VIEWS = 16
 
 STRANGERS = WEIGHTS / "strangers.npz"
 
@@ -57,7 +56,7 @@ def adapt(start: Model, taught: Mapping[str, Sequence[View]], settings: Settings
             taught, labels, FaceNetwork(embedded("face", settings.runtime), settings.runtime)
         )
     ]
-    counts, fits = Counter(label for label, _ in labelled), [v.fit for _, v in labelled]
+    fits = [view.fit for _, view in labelled]
     targets = np.array([labels.index(label) for label, _ in labelled])
 
     with np.load(STRANGERS) as file:
@@ -72,17 +71,18 @@ def adapt(start: Model, taught: Mapping[str, Sequence[View]], settings: Settings
 
     patterns = [memory.pattern_of(*view) for _, view in labelled]
     keys = memory.keys(patterns, arrays["memory_mean"], arrays["memory_basis"].astype(np.float32))
-    whitening = strangers["whitening"].astype(float) * has_layer
-    white = (np.array([r.features for r in fits]) - strangers["feature_mean"]) @ whitening
+    whitening = strangers["whitening"].astype(float)
+    white = (np.array([fit.features for fit in fits]) - strangers["feature_mean"]) @ whitening
     variance = MEMORY_VARIANCE[has_layer]
-    kernel = variance * memory.likeness(keys, keys) + LAYER_VARIANCE * white @ white.T
-    # A pose that the model does not read is no evidence, and would crowd the resting face.
-    weights = [
-        (1 if label in taught else POSED_WEIGHT * (said == target)) / counts[label]
-        for (label, _), said, target in zip(labelled, logits.argmax(1), targets, strict=True)
-    ]
+    kernel = variance * memory.likeness(keys, keys).astype(float)
+    if has_layer:
+        kernel += LAYER_VARIANCE * white @ white.T
+    # A synthetic view that the model misreads is no evidence, and would crowd the resting face.
+    synthetic_weights = np.where(logits.argmax(1) == targets, SYNTHETIC_WEIGHT, 0.0)
+    is_taught = [label in taught for label, _ in labelled]
+    weights = np.where(is_taught, 1.0, synthetic_weights) / np.bincount(targets)[targets]
     soft = (1 - DOUBT) * np.eye(len(labels))[targets] + DOUBT / len(labels)
-    shares = _solve(kernel, logits, soft, np.array(weights))
+    shares = _solve(kernel, logits, soft, weights)
 
     for name, new in ("memory_keys", keys), ("memory_values", variance * shares):
         arrays[name] = np.vstack([arrays[name], new]).astype(np.float32)
@@ -117,7 +117,7 @@ def _with_room(
 def _labelled_views(
     taught: Mapping[str, Sequence[View]], labels: Sequence[str], network: FaceNetwork
 ) -> Iterator[tuple[str, View]]:
-    """The person's views and their mirrors, and the untaught expressions, posed on their face.
+    """The person's views and their mirrors, and the untaught expressions, synthesised on them.
 
     Without those, whatever the person did would be drawn towards the labels that were taught.
     """
@@ -141,10 +141,10 @@ def _labelled_views(
                 )
     for label in labels:
         if label in RECIPES and label not in taught:
-            for image, fit in islice(cycle(taught["neutral"]), POSED_VIEWS):
-                strength = random.uniform(*POSED_STRENGTH)
-                posed = synthesise(image, fit.crop_box, fit.landmarks, label, strength, random)[0]
-                yield label, read(posed, CANVAS)
+            for image, fit in islice(cycle(taught["neutral"]), SYNTHETIC_VIEWS):
+                strength = random.uniform(*SYNTHETIC_STRENGTH)
+                made = synthesise(image, fit.crop_box, fit.landmarks, label, strength, random)[0]
+                yield label, read(made, CANVAS)
 
 
 def _solve(

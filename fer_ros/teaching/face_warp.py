@@ -39,6 +39,7 @@ class FaceWarp:
         return complex(sum(self.points[pair[self.outward > 0]] for pair in pairs) / len(pairs))
 
     def step(self, outward: float, down: float) -> complex:
+        """A shift away from the middle of the face, and down."""
         return complex(self.outward * outward, down)
 
     def _blob(self, centre: complex, across: float, down: float) -> np.ndarray:
@@ -47,6 +48,7 @@ class FaceWarp:
         return column[:, None] * np.exp(-0.5 * ((_TICKS - centre.real) / (across * spread)) ** 2)
 
     def push(self, point: complex, shift: complex, across: float, down: float) -> None:
+        """Move the skin around a point. `across` and `down` are the blob's spreads."""
         blob = self._blob(point + shift, across, down)
         self.flow[0] += shift.real * blob
         self.flow[1] += shift.imag * blob
@@ -56,12 +58,15 @@ class FaceWarp:
         self.flow[1] -= amount * (_TICKS - point.imag)[:, None] * self._blob(point, across, down)
 
     def shade(self, point: complex, amount: float, across: float, down: float) -> None:
+        """Darken by about this share; a negative amount brightens."""
         self.light *= 1 - amount * self.random.uniform(0.2, 1.3) * self._blob(point, across, down)
 
     def paint(self, point: complex, level: float, across: float, down: float) -> None:
+        """Cover with `level` times the skin's grey, as for teeth or an open mouth."""
         self.coats.append(((2 * self._blob(point, across, down) ** 2).clip(0, 0.9), level))
 
     def crease(self, start: complex, end: complex, amount: float, width: float) -> None:
+        """Darken a line, as a fold of the skin does."""
         line: np.ndarray = np.zeros((SIDE, SIDE), np.float32)
         ends = [CANVAS.to_image(np.array(point)) - 0.5 - 0.5j for point in (start, end)]
         a, b = ((round(16 * float(e.real)), round(16 * float(e.imag))) for e in ends)

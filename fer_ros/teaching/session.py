@@ -18,6 +18,8 @@ MAX_WAIT_SECONDS = 30.0
 
 
 class Cue(NamedTuple):
+    """A prompt: when it is given, and from when to when its frames are taken."""
+
     label: str
     asked: float  # seconds
     start: float
@@ -25,6 +27,7 @@ class Cue(NamedTuple):
 
 
 def timetable(labels: Sequence[str], seconds: float, rounds: int) -> list[Cue]:
+    """The labels in order, `rounds` times, with `seconds` for each."""
     return [
         Cue(label, seconds * number, seconds * (number + READY_SHARE), seconds * (number + 1))
         for number, label in enumerate([*labels] * rounds)

@@ -1,4 +1,4 @@
-"""Puts a posed expression on a resting face, by moving and shading it muscle by muscle.
+"""Synthesises an expression on a resting face, by moving and shading it muscle by muscle.
 
 Pictures from the web show anger as a shout and fear as a scream. People in front of a robot keep
 their mouths shut, so those faces are made here, from the action units (AU) of Ekman and Friesen's
@@ -203,7 +203,7 @@ def act(face: FaceWarp, recipe: Sequence[tuple[Action, float, float]], strength:
 
 
 def finish(face: FaceWarp) -> tuple[np.ndarray, np.ndarray]:
-    """Every face is kneaded a little, so that the marks of kneading say nothing about the label."""
+    """Every face is warped a little, so that the marks of warping say nothing about the label."""
     random = face.random
     for point in random.sample(face.points[17:].tolist(), 4):
         face.push(point, complex(random.gauss(0, 0.008), random.gauss(0, 0.008)), 0.12, 0.12)

@@ -18,11 +18,13 @@ from fer_ros.training.examples import View, checksum_of, view_of
 MAX_VIEWS = 120  # a longer take is thinned out, evenly
 RIVAL = 0.75  # with a second face this large, there is no knowing who is meant
 TYPICAL_SHARE = 0.7  # the rest are blinks, words and passing expressions
-LESSON_VIEWS = 24
+LEARNED_VIEWS = 24  # of each label
 
 
 @dataclass
 class Take:
+    """The frames of one label that are kept, and an account of the others."""
+
     label: str
     views: list[View] = field(default_factory=list)
     passed_over: Counter[str] = field(default_factory=Counter)  # frames, by the reason
@@ -41,6 +43,7 @@ class Take:
 
     @property
     def trouble(self) -> str:
+        """In words, why it has no view."""
         causes = [f"{cause} in {count}" for cause, count in self.passed_over.most_common()]
         return f"no good frame ({', '.join(causes)})" if causes else "no frame came"
 
@@ -69,7 +72,7 @@ def labelled_views(takes: Sequence[Take]) -> dict[str, list[View]]:
 def _varied(views: Sequence[View]) -> list[View]:
     points, chosen = np.array([pattern_of(*view) for view in views]), [0]
     likest = points @ points[0]
-    while len(chosen) < min(LESSON_VIEWS, len(views)):
+    while len(chosen) < min(LEARNED_VIEWS, len(views)):
         chosen.append(int(likest.argmin()))
         likest = np.maximum(likest, points @ points[chosen[-1]])
     return [views[index] for index in chosen]

@@ -18,6 +18,7 @@ MIN_EXAMPLES = 5  # for each label: some to fit on, some to calibrate on and one
 
 
 def check_enough(examples: Sequence[Example]) -> None:
+    """Raises ValueError unless there are two labels, each with MIN_EXAMPLES faces."""
     counts = Counter(example.item.label for example in examples if example.view)
     labels = in_order(example.item.label for example in examples)
     if len(labels) < 2:

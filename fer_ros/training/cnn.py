@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
@@ -25,6 +27,7 @@ def _layer(rows: np.ndarray, targets: np.ndarray, cost: float) -> tuple[np.ndarr
 
 
 def fit(training_set: TrainingSet, settings: TrainingSettings) -> Model:
+    """The method's model for these examples."""
     rows = np.array([view.fit.features for view in training_set.views], float)
     folds, trials = training_set.inner_folds(), []
     truth = np.concatenate([training_set.targets[test] for _, test in folds])
@@ -33,7 +36,7 @@ def fit(training_set: TrainingSet, settings: TrainingSettings) -> Model:
         logits = np.vstack(
             [rows[test] @ w + b for (_, test), (w, b) in zip(folds, layers, strict=True)]
         )
-        sharpness, loss = calibrate(logits.__mul__, truth)
+        sharpness, loss = calibrate(functools.partial(np.multiply, logits), truth)
         trials.append((loss, cost, sharpness))
     _, cost, sharpness = min(trials)
     weights, bias = _layer(rows, training_set.targets, cost)

@@ -82,16 +82,17 @@ def _points(
 
 
 def fit(training_set: TrainingSet, settings: TrainingSettings) -> Model:
+    """The method's model for these examples."""
     side = averaged_side(CROP_SIDE, settings.block, settings.level)
     if side < 2:
         raise ValueError(f"block {settings.block} at level {settings.level} leaves no pattern")
     if len(training_set.views) <= MAX_MIRRORED:
         training_set = training_set.with_mirrors()
     recipe = Recipe(settings.block, settings.level)
-    large = len(training_set.views) * side**2 > MAX_PIXELS
-    stored, arrays = _points(
-        training_set, recipe, settings.components or DEFAULT_COMPONENTS * large
-    )
+    components = settings.components
+    if not components and len(training_set.views) * side**2 > MAX_PIXELS:
+        components = DEFAULT_COMPONENTS
+    stored, arrays = _points(training_set, recipe, components)
     points = stored.astype(np.float32)
     cost, gamma, sharpness = _choose(points, training_set)
     if len(points) <= MAX_PRECOMPUTED:

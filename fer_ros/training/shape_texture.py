@@ -43,6 +43,7 @@ def shifted(views: Sequence[View]) -> list[View]:
 
 
 def build_aams(faces: Sequence[Prepared], modes: int) -> dict[str, Aam]:
+    """An appearance model with `modes` shape modes for each of the REGIONS."""
     chosen = np.random.default_rng(0).permutation(len(faces))[:MAX_AAM_EXAMPLES]
     greys = [faces[index].grey for index in chosen]
     landmarks = np.array([faces[index].landmarks for index in chosen])
@@ -79,6 +80,7 @@ def train_network(rows: np.ndarray, targets: np.ndarray, weight_decay: float) ->
 
 
 def fit(training_set: TrainingSet, settings: TrainingSettings) -> Model:
+    """The method's model for these examples."""
     training_set = training_set.with_mirrors()
     if len(training_set.views) <= MAX_SHIFTED:
         training_set = training_set.with_copies(shifted(training_set.views))

@@ -48,6 +48,7 @@ class Bag:
             raise ValueError("; ".join(self.warnings) or "the bag has no messages")
 
     def close(self) -> None:
+        """Close its files, and delete those that were unpacked."""
         self._stack.close()
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:

@@ -28,6 +28,8 @@ ROS1_MESSAGE, ROS1_CHUNK, ROS1_CONNECTION = b"\x02", b"\x05", b"\x07"
 
 
 class Record(NamedTuple):
+    """One message: its topic, its type, the recorder's time and its bytes."""
+
     topic: str
     kind: str
     recorded_ns: int

@@ -26,11 +26,13 @@ class BagWriter:
         }
 
     def write(self, topic: str, recorded_ns: int, message: Any) -> None:
+        """`message` is of the topic's `message_class`."""
         connection = self._connections[topic]
         data = typestore().serialize_cdr(message, connection.msgtype)
         self._writer.write(connection, recorded_ns, data)
 
     def close(self) -> None:
+        """Write the index and the metadata."""
         self._writer.close()
         if self._single:
             (self._folder / f"bag{self._path.suffix}").rename(self._path)
