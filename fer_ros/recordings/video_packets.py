@@ -8,6 +8,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+import cv2
 import numpy as np
 
 from fer_ros.frames.bitstream import H264, HEVC, LossDetector, codec_of, has_picture
@@ -20,6 +21,8 @@ OLDEST_PYAV = 16  # the FFmpeg in earlier ones gives smeared HEVC pictures after
 DECODERS = {H264: "h264", HEVC: "hevc"}
 MAX_DELAY = 20  # packets between a picture's own and its coming out; 16 may be B-frames
 MAX_GROUP = 2 * MAX_DELAY  # pictures
+BLACK, WHITE = 16, 235  # the levels of video, unless it is marked with FFmpeg's FULL_RANGE
+FULL_RANGE = 2
 NO_KEY_FRAME = "video before the first key frame that can be decoded"
 AFTER_LOSS = "video that depends on a lost or damaged packet"
 
@@ -32,7 +35,13 @@ class DecodedFrame:
         self.data = memoryview(picture.planes[0])
 
     def grey(self) -> np.ndarray:
-        return self._convert("gray")
+        picture = self._picture
+        if picture.format.name != "yuv420p" or picture.color_range == FULL_RANGE:
+            return self._convert("gray")
+        # Nearly all video is of this kind, and OpenCV stretches its levels faster than FFmpeg.
+        rows = np.frombuffer(self.data, np.uint8).reshape(picture.height, -1)
+        luma, gain = rows[:, : picture.width], 255 / (WHITE - BLACK)
+        return cv2.addWeighted(luma, gain, luma, 0, -gain * BLACK)
 
     def bgr(self) -> np.ndarray:
         return self._convert("bgr24")

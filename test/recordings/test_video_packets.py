@@ -3,6 +3,7 @@ import importlib.util
 import json
 import re
 
+import cv2
 import numpy as np
 import pytest
 from scenes import small_film
@@ -42,6 +43,16 @@ def without(packets, number):
 def test_each_type_of_message_is_read_whatever_it_calls_its_codec(tmp_path, kind, encoder):
     bag = write_video_bag(tmp_path / "a", encode(FILM[:12], encoder), kind, told="h264_nvenc")
     assert read(bag) == ([*range(12)], "")
+
+
+@each_encoder
+@pytest.mark.parametrize("pixels", ["yuv420p", "yuvj420p", "yuv444p", "yuv420p10le"])
+def test_grey_levels_are_the_cameras_own_in_any_pixel_format(tmp_path, encoder, pixels):
+    bag = write_video_bag(tmp_path / "a", encode(FILM[:1], encoder, pixels=pixels))
+    with contextlib.closing(open_recording(bag)) as recording:
+        [shot] = recording.shots()
+    grey = cv2.cvtColor(FILM[0][1], cv2.COLOR_BGR2GRAY).astype(int)
+    assert np.abs(shot.stamped.frame.image() - grey).mean() < 2
 
 
 def test_foxgloves_video_is_read_from_a_ros_1_bag(tmp_path):
