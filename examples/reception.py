@@ -6,7 +6,7 @@ looks on `look_at`. To drive a real robot, replace `Robot`.
 
 from __future__ import annotations
 
-import contextlib
+import signal
 import time
 
 import rclpy
@@ -16,8 +16,8 @@ from py_trees.common import Access, ParallelPolicy, Status
 from py_trees.composites import Parallel, Selector, Sequence
 from py_trees.decorators import FailureIsSuccess
 from py_trees.trees import BehaviourTree
-from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
 from fer_ros.behaviours import (
@@ -143,14 +143,19 @@ def make_tree(robot: Robot) -> BehaviourTree:
 
 
 def main() -> None:
-    rclpy.init()
+    # rclpy's own handlers would shut ROS down before the tree could let go of the addressee.
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    signals = []
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda number, _: signals.append(number))
     node = rclpy.create_node("reception")
     tree = make_tree(Robot(node))
     tree.setup(node=node)
     node.create_timer(TICK_SECONDS, lambda: tree.tick())
-    with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
-        rclpy.spin(node)
+    while not signals:
+        rclpy.spin_once(node)
     tree.shutdown()
+    rclpy.shutdown()
 
 
 if __name__ == "__main__":

@@ -100,24 +100,34 @@ class Connection:
     def _run(self) -> None:
         with self._cleanup:
             try:
-                while self.is_open():
-                    self._executor.spin_once(timeout_sec=POLL_SECONDS)
-                    for hold in list(self._holds.values()):
-                        hold.release_if_due()
-            except Exception:
-                # Ctrl-C shuts ROS down under the executor, which then raises one error or another.
-                if self._node.context.ok():
-                    raise
+                with self._until_shutdown():
+                    while self.is_open():
+                        self._executor.spin_once(timeout_sec=POLL_SECONDS)
+                        for hold in list(self._holds.values()):
+                            hold.release_if_due()
             finally:
                 self._closing.set()
                 self._release_holds()
 
     def _release_holds(self) -> None:
         for topic, hold in list(self._holds.items()):
-            if hold.face_id:
-                # The tree's context may be shut down by now, or be so at any moment.
+            if not hold.face_id:
+                continue
+            with self._until_shutdown():
+                hold.release_and_wait()
+            # rclpy's signal handler shuts down every context that there is, so it takes a new one.
+            if not self._node.context.ok():
                 with _new_context(self._domain_id) as context, _hidden_node(context) as node:
-                    hold.release_through(node.create_publisher(String, topic, 10))
+                    hold.release_and_wait(node.create_publisher(String, topic, 10))
+
+    @contextlib.contextmanager
+    def _until_shutdown(self) -> Iterator[None]:
+        """Whatever is using ROS when it is shut down raises one error or another."""
+        try:
+            yield
+        except Exception:
+            if self._node.context.ok():
+                raise
 
 
 @contextlib.contextmanager

@@ -13,7 +13,9 @@ from std_msgs.msg import String
 # A branch that starts again invalidates its leaves and ticks them at once. The node should see
 # no break in the hold then, so a leaf's release waits this long.
 GRACE_SECONDS = 0.1
-FAREWELL_SECONDS = 3.0  # how long a program that is ending looks for the node
+# Fast DDS announces itself every 3 s, and launch stops waiting for a program after 5 s.
+DISCOVERY_SECONDS = 4.0
+ACKNOWLEDGE_SECONDS = 0.5
 
 
 class Hold:
@@ -32,13 +34,16 @@ class Hold:
 
     def take(self, owner: object, face_id: str) -> None:
         with self._lock:
-            self._publisher.publish(String(data=face_id))
-            self._owner, self.face_id, self._release_at = owner, face_id, math.inf
+            # Noted before it is sent: ROS may be shut down the moment after.
             self._subscribers = self._publisher.get_subscription_count()
+            self._owner, self.face_id, self._release_at = owner, face_id, math.inf
+            self._publisher.publish(String(data=face_id))
 
     def release(self) -> None:
         """Whoever holds the addressee, in this program or another."""
-        self.take(None, "")
+        with self._lock:
+            self._publisher.publish(String(data=""))
+            self._owner, self.face_id, self._release_at = None, "", math.inf
 
     def give_up(self, owner: object) -> None:
         """Release in a moment, unless another has taken over or `owner` takes it again."""
@@ -51,12 +56,13 @@ class Hold:
             if time.monotonic() >= self._release_at:
                 self.release()
 
-    def release_through(self, publisher: Any) -> None:
-        """With a new publisher. It waits for every subscriber, as the first may be a recorder."""
-        deadline = time.monotonic() + FAREWELL_SECONDS
-        while (
-            publisher.get_subscription_count() < self._subscribers and time.monotonic() < deadline
-        ):
+    def release_and_wait(self, publisher: Any = None) -> None:
+        """For a program that is ending. `publisher` is a new one, if the first no longer works."""
+        publisher = publisher or self._publisher
+        deadline = time.monotonic() + DISCOVERY_SECONDS
+        # A new one must find every subscriber, as the first that it finds may be a recorder.
+        wanted = 0 if publisher is self._publisher else self._subscribers
+        while publisher.get_subscription_count() < wanted and time.monotonic() < deadline:
             time.sleep(0.01)
         publisher.publish(String(data=""))
-        publisher.wait_for_all_acked(Duration(seconds=FAREWELL_SECONDS))
+        publisher.wait_for_all_acked(Duration(seconds=ACKNOWLEDGE_SECONDS))

@@ -1,5 +1,9 @@
 """Holding the addressee, on the real node."""
 
+import subprocess
+import sys
+from subprocess import PIPE
+
 import pytest
 from leaves import Clock, Studio, tick
 from py_trees.behaviours import Failure, Running, Success
@@ -90,3 +94,42 @@ def test_without_the_node_there_is_nobody_to_hold_and_nobody_to_tell(graph, monk
     assert (tick(hold), tick(release)) == ("FAILURE", "RUNNING")
     clock.now += 3
     assert tick(release) == "FAILURE"
+
+
+PROGRAM = """
+import os, signal, sys, time, rclpy
+from fer_ros.behaviours import HoldAddressee, hold
+
+hold.DISCOVERY_SECONDS = hold.ACKNOWLEDGE_SECONDS = 90
+rclpy.init()
+leaf = HoldAddressee(face_id="a")
+leaf.setup(node=rclpy.create_node("tree", namespace=sys.argv[1]))
+while sys.stdin.readline() == "tick\\n":
+    leaf.tick_once()
+    print(flush=True)
+if sys.argv[2] == "exception":
+    raise RuntimeError("a bug in the tree")
+os.kill(os.getpid(), signal.SIGTERM)
+while rclpy.ok():
+    time.sleep(0.01)
+"""
+
+
+@pytest.mark.parametrize("ending", ["exception", "signal"])
+def test_a_program_that_never_shuts_its_tree_down_still_lets_go(graph, ending, monkeypatch):
+    # Joining the network anew can take a busy machine many seconds.
+    monkeypatch.setattr("graph.PATIENCE_SECONDS", 90)
+    requests = graph.words("fer/hold_addressee")
+    command = [sys.executable, "-c", PROGRAM, graph.namespace, ending]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True) as program:
+
+        def tick_it():
+            print("tick", file=program.stdin, flush=True)
+            program.stdout.readline()
+
+        try:
+            graph.until(lambda: "a" in requests, tick_it)
+            program.stdin.close()
+            graph.until(lambda: requests[-1] == "")
+        finally:
+            program.kill()

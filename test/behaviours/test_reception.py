@@ -103,3 +103,4 @@ def test_the_program_lets_go_of_the_addressee_when_it_is_stopped(graph, ending):
             program.kill()
         assert program.stdout.read().startswith(EXAMPLE.GREETING)
     assert requests[0]
+    assert program.returncode == 0
