@@ -32,7 +32,8 @@ def test_a_resting_face_that_reads_as_sad_is_mended_and_a_smile_still_shows(meth
     assert (said(start, darker), said(model, darker)) == ("sad", "neutral")
     assert said(model, SMILING) == "happy"
     if method == "cnn":
-        assert said(model, posed(gloomy, "surprised", 1.5)) in ("surprised", "scared")
+        gaping = posed(gloomy, "surprised", 1.5)
+        assert said(model, gaping) == said(start, gaping) not in ("neutral", "sad")
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -62,7 +62,7 @@ def test_the_jitter_of_a_small_face_is_not_speech():
     ("picture", "label"), [(STERN, "neutral"), (SMILING, "happy")], ids=["at rest", "smiling"]
 )
 def test_a_talker_is_speaking_and_keeps_their_label(picture, label):
-    mouths = [mouthing(picture, opening) for opening in (0, 0.7, 1.4, 1.4, 0.7, -0.5, -1)]
+    mouths = [mouthing(picture, opening) for opening in (0, 1, 2, 2, 1, -0.8, -1.5)]
     seen = play(Recognizer(), lambda t: mouths[round(t * 30) % 7 if 1 < t < 3 else 0], 4)
     faces = [each.faces[0] for each in seen]
     assert all(face.speaking for face in faces[48:90])
