@@ -113,9 +113,9 @@ def _definition(path: Path, reader: Any, kind: str) -> str:
         else:
             with path.open("rb") as file:
                 file.seek(len(salvage.ROS1_MAGIC))
-                for header, data in salvage._ros1_records(file):
+                for header, data in salvage.ros1_records(file):
                     if header[b"op"] == salvage.ROS1_CONNECTION:
-                        fields = salvage._fields(data)
+                        fields = salvage.header_fields(data)
                         if fields[b"type"].decode() == kind.replace("/msg/", "/"):
                             return fields[b"message_definition"].decode()
     return ""

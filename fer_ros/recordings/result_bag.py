@@ -28,9 +28,9 @@ class ResultBag:
     """Writes each moment's messages to a bag at `path`, under the time of its recording."""
 
     def __init__(self, path: Path, settings: Settings) -> None:
-        from fer_ros.recordings.bags.cdr_writer import CdrBagWriter
+        from fer_ros.recordings.bags.writer import BagWriter
 
-        self._bag = CdrBagWriter(path, {f"/fer/{topic}": kind for topic, kind in TOPICS.items()})
+        self._bag = BagWriter(path, {f"/fer/{topic}": kind for topic, kind in TOPICS.items()})
         self._results, self._field_of_view = Results("face"), settings.field_of_view
         self.close = self._bag.close
 

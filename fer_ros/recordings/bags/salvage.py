@@ -132,18 +132,20 @@ def _sized(file: BinaryIO) -> bytes:
     return content
 
 
-def _fields(content: bytes) -> dict[bytes, bytes]:
+def header_fields(content: bytes) -> dict[bytes, bytes]:
+    """The names and values in a ROS 1 record's header."""
     stream = io.BytesIO(content)
     return dict(field.partition(b"=")[::2] for field in iter(lambda: _sized(stream), b""))
 
 
-def _ros1_records(file: BinaryIO) -> Iterator[tuple[dict[bytes, bytes], bytes]]:
-    while header := _fields(_sized(file)):
+def ros1_records(file: BinaryIO) -> Iterator[tuple[dict[bytes, bytes], bytes]]:
+    """Each record's header fields and data, also from inside chunks."""
+    while header := header_fields(_sized(file)):
         data = _sized(file)
         # The chunk that was being written has no size yet; its records simply follow it.
         if header[b"op"] == ROS1_CHUNK and data:
             unpack = {b"bz2": bz2.decompress, b"lz4": lz4.frame.decompress}
-            yield from _ros1_records(io.BytesIO(unpack.get(header[b"compression"], bytes)(data)))
+            yield from ros1_records(io.BytesIO(unpack.get(header[b"compression"], bytes)(data)))
         else:
             yield header, data
 
@@ -153,9 +155,9 @@ def _ros1(path: Path) -> Iterator[Record]:
     with path.open("rb") as file:
         if file.read(len(ROS1_MAGIC)) != ROS1_MAGIC:
             raise ValueError("it is not a ROS 1 bag")
-        for header, data in _ros1_records(file):
+        for header, data in ros1_records(file):
             if header[b"op"] == ROS1_CONNECTION:
-                kind = _fields(data)[b"type"].decode().replace("/", "/msg/")
+                kind = header_fields(data)[b"type"].decode().replace("/", "/msg/")
                 connections[header[b"conn"]] = header[b"topic"].decode(), kind
             elif header[b"op"] == ROS1_MESSAGE:
                 nanoseconds, seconds = divmod(int.from_bytes(header[b"time"], "little"), 2**32)

@@ -27,9 +27,12 @@ class BagWriter:
 
     def write(self, topic: str, recorded_ns: int, message: Any) -> None:
         """`message` is of the topic's `message_class`."""
-        connection = self._connections[topic]
-        data = typestore().serialize_cdr(message, connection.msgtype)
-        self._writer.write(connection, recorded_ns, data)
+        kind = self._connections[topic].msgtype
+        self.write_cdr(topic, recorded_ns, typestore().serialize_cdr(message, kind))
+
+    def write_cdr(self, topic: str, recorded_ns: int, message: bytes | memoryview) -> None:
+        """`message` is serialised already."""
+        self._writer.write(self._connections[topic], recorded_ns, message)
 
     def close(self) -> None:
         """Write the index and the metadata."""
