@@ -8,13 +8,14 @@ import json
 import subprocess
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.speed import FRAMES, frames_of, ours
-from benchmarks.timing import time_stream
+from benchmarks.timing import RATE, time_stream
+from fer_ros import Recognizer
 from fer_ros.tables.markdown import percent, table
 
 Timer = Callable[[Path], list[tuple[float, int]]]
@@ -40,18 +41,38 @@ def in_this_process(runtime: str) -> Timer:
     return lambda frames: time_stream(ours(runtime=runtime), [*np.load(frames)], FRAMES)
 
 
+def share_read(clips: Sequence[Path]) -> float:
+    """Of the faces that we report, those that were classified anew and not carried over."""
+    probabilities = []
+    for clip in clips:
+        recognizer = Recognizer()
+        for index, frame in enumerate(frames_of(clip)):
+            faces = recognizer.process(frame, index * 10**9 // RATE).faces
+            probabilities += [face.probabilities for face in faces]
+    return len({*map(id, probabilities)}) / len(probabilities)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", type=Path, nargs="+", help="640 x 480, with one face")
     parser.add_argument("--peers", type=Path, required=True, help="the folder of environments")
     parser.add_argument("--yunet", type=Path, required=True, help="YuNet's 2023mar ONNX file")
+    parser.add_argument("--intel", type=Path, required=True, help="Intel's classifier, as .xml")
     args = parser.parse_args()
+    share = share_read(args.clips)
     results: dict[str, list[tuple[float, int]]] = defaultdict(list)
     with contextlib.ExitStack() as stack:
         light, start = args.peers / "mediapipe", stack.enter_context
+
+        def bare(*arguments: object) -> Timer:
+            return start(peer(light, FRAMES, "bare_blazeface", *arguments))
+
         timers = {name: in_this_process(runtime) for name, runtime in RUNTIMES.items()} | {
             "MediaPipe BlazeFace + `fer`'s classifier": start(peer(light, FRAMES, "mediapipe")),
-            "The same on bare LiteRT, one face only": start(peer(light, FRAMES, "bare_blazeface")),
+            "BlazeFace on bare LiteRT + `fer`'s classifier": bare(1),
+            f"The same, classifying {share:.0%} of the frames": bare(share),
+            "BlazeFace on bare LiteRT + Intel's classifier": bare(1, args.intel),
+            f"The same with Intel's, on {share:.0%} of the frames": bare(share, args.intel),
             "YuNet + `fer`'s classifier": start(peer(light, SLOW_FRAMES, "yunet", args.yunet)),
             "`fer`": start(peer(args.peers / "fer", SLOW_FRAMES, "fer")),
         }

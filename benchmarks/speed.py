@@ -42,13 +42,31 @@ def panned(frames: list[np.ndarray]) -> list[np.ndarray]:
     return [np.roll(frame, 3 * abs(n % 60 - 30), 1) for n, frame in enumerate(frames)]
 
 
-def crowd(frames: list[np.ndarray], side: int) -> list[np.ndarray]:
-    """The face's surroundings, side x side times in a frame of the same size."""
+def crowd(frames: list[np.ndarray], columns: int, rows: int) -> list[np.ndarray]:
+    """The face's surroundings as tiles of 160 x 120, each at another moment of the clip."""
     x, y, width, height = Recognizer().process_still(frames[0]).faces[0].box
     middle, reach = (x + width / 2, y + height / 2), (round(2.4 * height), round(1.8 * height))
-    heads = (cv2.resize(cv2.getRectSubPix(f, reach, middle), (160, 120)) for f in frames)
-    rest = [(0, 480 - 120 * side), (0, 640 - 160 * side), (0, 0)]
-    return [np.pad(np.tile(head, (side, side, 1)), rest, constant_values=128) for head in heads]
+    heads = [cv2.resize(cv2.getRectSubPix(f, reach, middle), (160, 120)) for f in frames[:20]]
+    heads += heads[::-1]
+    tiles = np.arange(rows * columns).reshape(rows, columns) * 7
+    return [
+        cv2.vconcat(
+            [cv2.hconcat([heads[(n + tile) % len(heads)] for tile in row]) for row in tiles]
+        )
+        for n in range(len(heads))
+    ]
+
+
+def by_crowd(frames: list[np.ndarray]) -> str:
+    rows = [["faces", "found", "onnxruntime: ms a face", "cv2.dnn"]]
+    for shape in (2, 2), (5, 4), (20, 10):
+        stream, cells = crowd(frames, *shape), []
+        for runtime in "onnxruntime", "opencv":
+            step = ours(runtime=runtime, max_faces=256, min_face_size=40)
+            times, faces = np.transpose(time_stream(step, stream, 75))
+            cells.append(f"{times.sum() / faces.sum():.2f}")
+        rows.append([str(shape[0] * shape[1]), f"{faces.mean():.0f}", *cells])
+    return table(rows)
 
 
 def encodings(bgr: np.ndarray) -> dict[str, Frame]:
@@ -80,9 +98,6 @@ def by_scene(frames: list[np.ndarray], empty: list[np.ndarray]) -> str:
         "one face": lambda: frames,
         "one face, camera turning": lambda: panned(frames),
         "one face, 1920x1080": lambda: [*map(full_hd, frames)],
-        "1 head": lambda: crowd(frames, 1),
-        "4 heads": lambda: crowd(frames, 2),
-        "16 heads": lambda: crowd(frames, 4),
     }
     rows = [["ms a frame", "faces", "onnxruntime: mean", "99%", "cv2.dnn: mean", "99%"]]
     for name, make in scenes.items():
@@ -125,7 +140,8 @@ def main() -> None:
     frames = frames_of(args.clip)
     methods = [["", *METHODS], ["ms a frame", *(mean_ms(ours(method=m), frames) for m in METHODS)]]
     scenes = by_scene(frames, frames_of(args.empty))
-    print(scenes, table(methods), by_encoding(frames), by_photo_size(frames), sep="\n\n")
+    others = by_crowd(frames), table(methods), by_encoding(frames), by_photo_size(frames)
+    print(scenes, *others, sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
 import numpy as np
 
+from fer_ros.faces.description import describe, redescribe
 from fer_ros.faces.face_network import FaceFit
 from fer_ros.faces.finder import FaceFinder
 from fer_ros.faces.quality import TOO_DARK, is_dark
-from fer_ros.faces.sighting import Sighting, describe
+from fer_ros.faces.track import Track
 from fer_ros.faces.tracker import Tracker
 from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN
 from fer_ros.methods import load_classifier
@@ -48,17 +49,16 @@ class Recognizer:
         if settings == self.settings or choice(settings) != choice(self.settings):
             self.classifier = load_classifier(settings)
         self.settings, self._finder = settings, finder
+        self._described: dict[int, Face] = {}  # in the last frame
 
     def process(self, image: np.ndarray, stamp_ns: int) -> Observation:
         """The next frame of the stream."""
         _check(image)
         elapsed, ended = self._advance(stamp_ns, image.shape[:2])
-        self._tracker.update(image, self._now, self._finder, self.settings)
-        in_view = {track.id: track.fit for track in self._tracker.tracks if track.in_view}
-        sightings = dict(zip(in_view, self._classify(image, [*in_view.values()]), strict=True))
-        seen = self._visits.update(
-            stamp_ns, self._tracker.tracks, sightings, elapsed, self.settings
-        )
+        self._tracker.update(image, self._now, self._finder)
+        tracks = self._tracker.tracks
+        faces = self._describe_tracks(image, [track for track in tracks if track.in_view])
+        seen = self._visits.update(stamp_ns, tracks, faces, self._now, elapsed, self.settings)
         if ended:
             seen = replace(seen, events=ended + seen.events)
         return _unless_dark(seen, image)
@@ -66,8 +66,8 @@ class Recognizer:
     def process_still(self, image: np.ndarray) -> Observation:
         """One photo; no state is read or kept. The largest face is the addressee."""
         _check(image)
-        sightings = self._classify(image, self._finder.search_still(image))
-        faces = [self._judge(number, sighting) for number, sighting in enumerate(sightings, 1)]
+        fits = dict(enumerate(self._finder.search_still(image), 1))
+        faces = [self._judge(face) for face in self._describe(image, fits)]
         if not faces:
             return _unless_dark(Observation(0, [], [], None, NOBODY), image)
         first = faces[0]
@@ -101,24 +101,35 @@ class Recognizer:
         self._start_ns, self._now, self._shape = stamp_ns, 0.0, shape
         return 0.0, ended
 
-    def _classify(self, image: np.ndarray, fits: Sequence[FaceFit]) -> list[Sighting]:
+    def _describe(self, image: np.ndarray, fits: Mapping[int, FaceFit]) -> list[Face]:
         if not fits:
             return []
-        rows = self.classifier.probabilities(image, fits).tolist()
+        rows = self.classifier.probabilities(image, [*fits.values()]).tolist()
         labels = self.classifier.labels
         return [
-            describe(image, fit, dict(zip(labels, row, strict=True)), self.settings)
-            for fit, row in zip(fits, rows, strict=True)
+            describe(image, face_id, fit, dict(zip(labels, row, strict=True)), self.settings)
+            for (face_id, fit), row in zip(fits.items(), rows, strict=True)
         ]
 
-    def _judge(self, number: int, sighting: Sighting) -> Face:
-        label, confidence = max(sighting.probabilities.items(), key=lambda item: item[1])
-        verdict = label, confidence, ""
-        if sighting.flaw or confidence < self.settings.min_confidence:
-            verdict = UNKNOWN, 0.0, sighting.flaw or AMBIGUOUS
-        attention = Attention()
-        attention.update(sighting, 0.0)
-        return sighting.to_face(number, verdict, False, attention.attentive)
+    def _describe_tracks(self, image: np.ndarray, tracks: Sequence[Track]) -> dict[int, Face]:
+        """A face that has only moved since it was last read is not classified again."""
+        faces, changed = {}, {}
+        for track in tracks:
+            if track.is_carried_over and track.id in self._described:
+                faces[track.id] = redescribe(image, self._described[track.id], track.fit)
+            else:
+                changed[track.id] = track.fit
+        self._described = faces | {face.id: face for face in self._describe(image, changed)}
+        return self._described
+
+    def _judge(self, face: Face) -> Face:
+        """Label it by this one image."""
+        attention, label = Attention(), face.likeliest
+        attention.update(face, 0.0)
+        face = replace(face, attentive=attention.attentive)
+        if face.reason or face.probabilities[label] < self.settings.min_confidence:
+            return replace(face, reason=face.reason or AMBIGUOUS)
+        return replace(face, expression=label, confidence=face.probabilities[label])
 
 
 def _unless_dark(seen: Observation, image: np.ndarray) -> Observation:

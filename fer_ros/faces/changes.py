@@ -1,56 +1,115 @@
-"""Where a stream's picture has changed lately. A newcomer cannot be anywhere else."""
+"""Where a stream's picture has changed, and how the camera has moved, from coarse frames."""
 
 from __future__ import annotations
 
+import functools
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from fer_ros.faces.detector import EVERYWHERE, Window, shrink
+from fer_ros.faces.camera_motion import STILL, Motion, background, measure_motion
+from fer_ros.faces.crop_box import CropBox, to_grey
+from fer_ros.faces.detector import shrink
 
-BLOCK = 4  # pixels of the detector's finest level: a third of the smallest face
 MIN_CHANGE = 2.5  # grey levels of a block's mean, which sensor noise seldom reaches
 MIN_SHARE = 0.03  # and of its brightness, so that lamps may flicker
 EDGE_SHARE = 0.15  # and of the contrast around it, so that the camera may tremble
+# More of that contrast for each block that the picture has moved, up to a limit: perspective
+# and resampling leave some.
+MOVING_SHARE, MAX_MOVING_SHARE = 0.08, 0.2
 SHADOW = 7, 7  # blocks; a change that is even over these is one of light
 NEIGHBOURS = np.ones((3, 3), np.uint8)
-WARM_SECONDS = 0.5  # someone who has come to rest gets a few more chances to be found
-FULL_SECONDS = 1.0  # whatever was missed is found by a search of everything
-MARGIN, MARGIN_SHARE = 12, 0.1  # the detector goes by the outline of a head, too
-GRID = 16  # cv2.dnn plans anew for each shape, so windows come in few
+NEW_AGE = 0.25  # seconds; what the camera brings into view is searched less often than a movement
+STIRRED = 0.005  # the share of changed blocks, off people, from which the camera may have moved
+REPLACED = 0.15  # and from which it must have
+MOTION_ROWS = 60  # of the frames in which its motion is measured
+LEAST_MOTION = 0.12  # of their pixels; less is noise, which would add up
+
+
+class View(NamedTuple):
+    """A coarse frame, and which of its blocks show the room and not a person."""
+
+    blocks: np.ndarray
+    mask: np.ndarray
 
 
 class Changes:
+    """`changed_seconds` has, for each block of the picture, when it last changed.
+
+    After a turn that was too quick to follow, `lost_view` is what the camera saw before it.
+    """
+
     def __init__(self) -> None:
-        self._reference: np.ndarray = np.empty(0, np.float32)
-        self._changed_seconds: np.ndarray = np.empty(0)
-        self._full_seconds = -math.inf
+        self.changed_seconds: np.ndarray = np.empty((0, 0), np.float32)
+        self.lost_view: View | None = None
+        self.seconds = -math.inf  # of the last frame
+        self._blocks: np.ndarray = np.empty((0, 0), np.uint8)
+        self._block_pixels = 0.0
+        self._was_moving = False
 
-    def window(self, grey: np.ndarray, now: float) -> Window:
-        """The rows and columns that are worth searching; empty if nothing has changed."""
-        rows, columns = (math.ceil(extent / BLOCK) for extent in grey.shape)
-        blocks = shrink(grey, columns, rows).astype(np.float32)
-        if blocks.shape != self._reference.shape:
-            self._reference, self._full_seconds = blocks, -math.inf
-            self._changed_seconds = np.full(blocks.shape, now, float)
-        difference = blocks - self._reference
-        edges = cv2.morphologyEx(self._reference, cv2.MORPH_GRADIENT, NEIGHBOURS)
-        allowed = MIN_CHANGE + MIN_SHARE * blocks + EDGE_SHARE * edges
-        changed = np.abs(difference - cv2.blur(difference, SHADOW)) > allowed
+    def update(
+        self, image: np.ndarray, block: float, now: float, faces: Sequence[CropBox] = ()
+    ) -> Motion:
+        """Take in a frame as blocks of that many pixels; gives the picture's motion in pixels."""
+        rows, columns = (math.ceil(extent / block) for extent in image.shape[:2])
+        before, self._blocks = self._blocks, shrink(to_grey(image), columns, rows)
+        self.seconds, self.lost_view, self._block_pixels = now, None, image.shape[1] / columns
+        if before.shape != self._blocks.shape:
+            self.changed_seconds = np.full((rows, columns), now, np.float32)
+            return STILL
+        view = View(before, background(before.shape, faces, 1 / self._block_pixels))
+        unmoved = functools.cache(lambda: self._differences(before, 0.0))
+        motion = None
+        if self._was_moving or _share(unmoved(), view.mask) > STIRRED:
+            motion = self.motion_since(view)
+            if motion is None and _share(unmoved(), view.mask) > REPLACED:
+                self.lost_view = view
+        motion = motion or STILL
+        self._was_moving = motion is not STILL
+        in_blocks = motion._replace(shift=motion.shift / self._block_pixels)
+        changed = self._follow_camera(before, in_blocks, now) if self._was_moving else unmoved()
+        np.copyto(self.changed_seconds, now, where=changed.view(bool))
+        return motion
+
+    def motion_since(self, view: View) -> Motion | None:
+        """From that view to the last frame, in pixels; None if the two cannot be matched."""
+        scale = min(1.0, MOTION_ROWS / min(self._blocks.shape))
+        rows, columns = (round(extent * scale) for extent in self._blocks.shape)
+        pair = shrink(view.blocks, columns, rows), shrink(self._blocks, columns, rows)
+        if (motion := measure_motion(*pair, view.mask)) is None:
+            return None
+        if max(abs(motion.at(0)), abs(motion.at(complex(columns, rows)))) < LEAST_MOTION:
+            return STILL
+        return motion._replace(shift=motion.shift * self._block_pixels / scale)
+
+    def _follow_camera(self, before: np.ndarray, motion: Motion, now: float) -> np.ndarray:
+        """Move what is remembered along with the picture; what comes into view has changed."""
+        matrix, size = motion.matrix(), before.shape[::-1]
+        self.changed_seconds = cv2.warpAffine(
+            self.changed_seconds,
+            matrix,
+            size,
+            flags=cv2.INTER_NEAREST,
+            borderValue=(now - NEW_AGE,),
+        )
+        moved = cv2.warpAffine(before, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+        return self._differences(moved, min(MOVING_SHARE * abs(motion.shift), MAX_MOVING_SHARE))
+
+    def _differences(self, before: np.ndarray, moving_share: float) -> np.ndarray:
+        """1 for each block that differs by more than noise and light explain, and otherwise 0."""
+        difference = cv2.subtract(self._blocks, before, dtype=cv2.CV_16S)
+        local = cv2.convertScaleAbs(difference - cv2.blur(difference, SHADOW))
+        edges = cv2.morphologyEx(before, cv2.MORPH_GRADIENT, NEIGHBOURS)
+        allowed = cv2.addWeighted(
+            self._blocks, MIN_SHARE, edges, EDGE_SHARE + moving_share, MIN_CHANGE - 0.5
+        )
+        changed = (local > allowed).view(np.uint8)
         # Noise changes single blocks; the smallest face, several that touch.
-        together = cv2.boxFilter(changed.view(np.uint8), -1, NEIGHBOURS.shape, normalize=False) > 1
-        np.copyto(self._changed_seconds, now, where=changed & together)
-        self._reference = blocks
-        if now - self._full_seconds + 1e-3 >= FULL_SECONDS:
-            self._full_seconds = now
-            return EVERYWHERE
-        warm = self._changed_seconds >= now - WARM_SECONDS
-        left, top, width, height = (BLOCK * n for n in cv2.boundingRect(warm.view(np.uint8)))
-        margin = round(MARGIN + MARGIN_SHARE * max(width, height)) if width else 0
-        return _span(top, height, margin), _span(left, width, margin)
+        return changed & (cv2.boxFilter(changed, -1, NEIGHBOURS.shape, normalize=False) > 1)
 
 
-def _span(start: int, length: int, margin: int) -> slice:
-    first, last = max(0, start - margin), start + length + margin
-    return slice(first // GRID * GRID, math.ceil(last / GRID) * GRID)
+def _share(changed: np.ndarray, mask: np.ndarray) -> float:
+    return cv2.countNonZero(changed & mask) / changed.size

@@ -27,12 +27,23 @@ FEATURES = slice(-FEATURE_COUNT, None)
 
 
 class FaceFit(NamedTuple):
+    """What the network makes of one crop."""
+
     crop: np.ndarray  # CROP_SIDE x CROP_SIDE grey levels
     face_logit: float
     landmarks: np.ndarray  # 68 complex pixels
     crop_box: CropBox  # by the landmarks: where the next crop should be cut
     misfit: float  # how far the crop was from that box, in crop sizes
     outputs: np.ndarray  # the network's row
+    cut_at: CropBox = CropBox(0j, 1)  # where the crop was cut
+
+    def moved(self, cut_at: CropBox) -> FaceFit:
+        """The same face, after what its crop shows has come to lie in that box."""
+        turn = cut_at.axis / self.cut_at.axis
+        shift = cut_at.centre - turn * self.cut_at.centre
+        crop_box = CropBox(turn * self.crop_box.centre + shift, turn * self.crop_box.axis)
+        landmarks = turn * self.landmarks + shift
+        return self._replace(landmarks=landmarks, crop_box=crop_box, cut_at=cut_at)
 
     @property
     def expression_logits(self) -> np.ndarray:
@@ -63,25 +74,37 @@ def _sigmoid(logit: float) -> float:
 
 
 def standardise(crop: np.ndarray) -> np.ndarray:
+    """A grey crop as float32, with a mean of 0 and a deviation of nearly 1."""
     mean, deviation = cv2.meanStdDev(crop)
     return (crop.astype(np.float32) - mean.item()) / (deviation.item() + FLAT_CONTRAST)
 
 
 class FaceNetwork:
+    """Made from the bytes of an ONNX file, and a value of the `runtime` setting."""
+
     def __init__(self, onnx: bytes, runtime: str = "auto") -> None:
         self._network = Network(onnx, runtime)
 
     def run(self, crops: Iterable[np.ndarray]) -> np.ndarray:
+        """A row of outputs for each grey crop of CROP_SIDE pixels."""
         return self._network.run(np.array([standardise(crop)[None] for crop in crops]))
 
-    def read(self, image: np.ndarray, crop_boxes: Sequence[CropBox]) -> list[FaceFit]:
+    def read(
+        self,
+        image: np.ndarray,
+        crop_boxes: Sequence[CropBox],
+        crops: Sequence[np.ndarray] | None = None,
+    ) -> list[FaceFit]:
+        """A fit for each box of the image, whose `crops` may have been cut already."""
         if not crop_boxes:
             return []
-        crops = [cut(image, crop_box, CROP_SIDE) for crop_box in crop_boxes]
+        crops = crops or [cut(image, crop_box, CROP_SIDE) for crop_box in crop_boxes]
         fits = []
         for crop, given, row in zip(crops, crop_boxes, self.run(crops), strict=True):
             landmarks = given.to_image(MEAN_FACE + OFFSET_UNIT * row[LANDMARKS].view(np.complex64))
             found = align(landmarks)
             misfit = abs(found.centre - given.centre) + abs(found.axis - given.axis) / 2
-            fits.append(FaceFit(crop, row.item(0), landmarks, found, misfit / given.size, row))
+            fits.append(
+                FaceFit(crop, row.item(0), landmarks, found, misfit / given.size, row, given)
+            )
         return fits

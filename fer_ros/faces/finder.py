@@ -9,8 +9,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from fer_ros.faces.box_index import BoxIndex
 from fer_ros.faces.crop_box import CropBox, to_grey
-from fer_ros.faces.detector import SMALLEST_FACE, Chooser, Detector, Proposal, same_face
+from fer_ros.faces.detector import SMALLEST_FACE, Detector, Proposal, Window
 from fer_ros.faces.face_network import FaceFit, FaceNetwork
 from fer_ros.faces.network import embedded
 from fer_ros.settings import Settings
@@ -36,20 +37,29 @@ TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CO
 
 
 class FaceFinder:
+    """Keeps no state between images, which are uint8 arrays, grey or BGR."""
+
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self.settings = settings
         self._detector = Detector(embedded("detector", settings.runtime), settings.runtime)
         self._network = FaceNetwork(embedded("face", settings.runtime), settings.runtime)
         self._min_logit = math.log(settings.min_face_score / (1 - settings.min_face_score))
         self._upright = 1j ** (-settings.rotation // 90)
         self._ignored = np.reshape(settings.ignore_regions, (-1, 4)).tolist()
 
-    def follow(self, image: np.ndarray, expected: Sequence[CropBox]) -> list[FaceFit]:
-        """The faces that are at or near these places."""
-        if not expected:
-            return []
-        fits = self._settle(image, expected, 2, FOLLOW)
-        smallest = SIZE_TOLERANCE**2 * self._smallest(image, STREAM.face_range)
+    def follow(
+        self,
+        image: np.ndarray,
+        expected: Sequence[CropBox],
+        crops: Sequence[np.ndarray] | None = None,
+        matched: Sequence[FaceFit] = (),
+    ) -> list[FaceFit]:
+        """The faces that are at or near these places, whose `crops` may have been cut already.
+
+        They come after the `matched` ones, which were followed without the network.
+        """
+        fits = self._settle(image, expected, 2, FOLLOW, crops)
+        smallest = SIZE_TOLERANCE**2 * self.smallest(image)
         # What is left of a half-hidden face reads as a doubtful, smaller one somewhere else.
         whole = [
             fit
@@ -57,44 +67,51 @@ class FaceFinder:
             if fit.face_logit > SURE_LOGIT
             or (fit.face_logit > KEEP_LOGIT and fit.crop_box.size > MAX_SHRINK * place.size)
         ]
-        return _distinct([r for r in whole if self._admits(image, r, smallest)], [])
+        return _distinct([fit for fit in [*matched, *whole] if self._admits(image, fit, smallest)])
 
     def search(
-        self,
-        image: np.ndarray,
-        known: Sequence[FaceFit] = (),
-        effort: Effort = STREAM,
-        choose: Chooser | None = None,
+        self, image: np.ndarray, known: Sequence[FaceFit] = (), effort: Effort = STREAM
     ) -> list[FaceFit]:
         """The faces in the image other than the known ones, the largest first."""
-        smallest = self._smallest(image, effort.face_range)
+        proposals = self.propose(image, self.smallest(image, effort.face_range))
+        return self.check(image, proposals, known, effort)
+
+    def check(
+        self,
+        image: np.ndarray,
+        proposals: Sequence[Proposal],
+        known: Sequence[FaceFit],
+        effort: Effort = STREAM,
+    ) -> list[FaceFit]:
+        """The new faces at these proposals, which come likeliest first. The largest is first."""
+        smallest = SIZE_TOLERANCE * self.smallest(image, effort.face_range)
+        places = BoxIndex(fit.crop_box for fit in known)
         proposals = [
             proposal
-            for proposal in self._propose(image, smallest, choose)
-            if proposal.logit > effort.min_proposal_logit
-            and not any(same_face(proposal.crop_box, face.crop_box) for face in known)
+            for proposal in proposals
+            if proposal.logit > effort.min_proposal_logit and not places.has_face(proposal.crop_box)
         ]
-        proposals = _shortlist(proposals, 4 * self._settings.max_faces)
+        proposals = _shortlist(proposals, 4 * self.settings.max_faces)
         fits = self._settle(image, [proposal.crop_box for proposal in proposals], 3, effort)
         judged = [
             fit._replace(face_logit=_joint_logit(proposal.logit, fit.face_logit))
             for proposal, fit in zip(proposals, fits, strict=True)
-            if fit.face_logit > effort.hopeless_logit
-            and self._admits(image, fit, SIZE_TOLERANCE * smallest)
+            if fit.face_logit > effort.hopeless_logit and self._admits(image, fit, smallest)
         ]
-        found = _distinct([r for r in judged if r.face_logit > self._min_logit], known)
+        found = _distinct([fit for fit in judged if fit.face_logit > self._min_logit], known)
         found.sort(key=lambda fit: -fit.crop_box.size)
-        return found[: self._settings.max_faces]
+        return found[: self.settings.max_faces]
 
     def search_still(self, image: np.ndarray) -> list[FaceFit]:
+        """The faces in a photo, the largest first."""
         found = self.search(image, effort=STILL)
         height, width = image.shape[:2]
         if found or max(width, height) > 1.5 * min(width, height):
             return found
         # A picture cropped to the face gives the detector no outline of a head to go by.
         fit = self.read_whole(image)
-        sure = fit.face_logit > max(KEEP_LOGIT, 2 * self._min_logit)
-        return [fit] if sure and self._admits(image, fit, self._smallest(image, 2)) else []
+        sure = fit.face_logit > max(KEEP_LOGIT, self._min_logit)
+        return [fit] if sure and self._admits(image, fit, self.smallest(image, 2)) else []
 
     def read_whole(self, image: np.ndarray) -> FaceFit:
         """Of a picture that is taken to be the crop of a face."""
@@ -102,25 +119,27 @@ class FaceFinder:
         whole = CropBox(complex(width, height) / 2, min(width, height) * self._upright)
         return self._settle(image, [whole], 3, STILL)[0]
 
-    def _smallest(self, image: np.ndarray, face_range: int) -> float:
-        return max(SMALLEST_FACE, self._settings.min_face_size or min(image.shape[:2]) / face_range)
+    def smallest(self, image: np.ndarray, face_range: int = STREAM.face_range) -> float:
+        """The size of the smallest face to look for, in pixels."""
+        return max(SMALLEST_FACE, self.settings.min_face_size or min(image.shape[:2]) / face_range)
 
-    def _propose(
-        self, image: np.ndarray, smallest: float, choose: Chooser | None
+    def propose(
+        self,
+        image: np.ndarray,
+        smallest: float,
+        window: Window = np.s_[0:, 0:],
+        finest_only: bool = False,
     ) -> list[Proposal]:
-        rotation = self._settings.rotation
-        upright = cv2.rotate(to_grey(image), TURNS[rotation]) if rotation else image
-        middle, upright_middle = (complex(*i.shape[1::-1]) / 2 for i in (image, upright))
-        return [
-            Proposal(
-                CropBox(
-                    middle + (centre - upright_middle) * self._upright,
-                    axis * CROP_PER_BOX * self._upright,
-                ),
-                logit,
-            )
-            for (centre, axis), logit in self._detector.propose(upright, smallest, choose)
-        ]
+        """The detector's proposals in that part of the image, in the whole image's pixels."""
+        part, rotation = image[window], self.settings.rotation
+        upright = cv2.rotate(to_grey(part), TURNS[rotation]) if rotation else part
+        middle = complex(window[1].start, window[0].start) + complex(*part.shape[1::-1]) / 2
+        upright_middle = complex(*upright.shape[1::-1]) / 2
+        proposals = []
+        for (centre, size), logit in self._detector.propose(upright, smallest, finest_only):
+            centre = middle + (centre - upright_middle) * self._upright
+            proposals.append(Proposal(CropBox(centre, size * CROP_PER_BOX * self._upright), logit))
+        return proposals
 
     def _settle(
         self,
@@ -128,9 +147,10 @@ class FaceFinder:
         places: Sequence[CropBox],
         passes: int,
         effort: Effort,
+        crops: Sequence[np.ndarray] | None = None,
     ) -> list[FaceFit]:
         """Read each place, moving the crop to its own landmarks until the two agree."""
-        fits = self._network.read(image, places)
+        fits = self._network.read(image, places, crops)
         for _ in range(passes - 1):
             off = [
                 index
@@ -167,10 +187,10 @@ def _joint_logit(detector: float, face_network: float) -> float:
     return detector + face_network - 1.0
 
 
-def _distinct(fits: list[FaceFit], known: Sequence[FaceFit]) -> list[FaceFit]:
+def _distinct(fits: list[FaceFit], known: Sequence[FaceFit] = ()) -> list[FaceFit]:
     """The surest fit of each face that is not yet known."""
-    kept = list(known)
-    for fit in sorted(fits, key=lambda fit: fit.misfit / STREAM.max_misfit - fit.face_logit):
-        if not any(same_face(fit.crop_box, other.crop_box) for other in kept):
-            kept.append(fit)
-    return kept[len(known) :]
+    if len(fits) + len(known) < 2:
+        return fits
+    places = BoxIndex(fit.crop_box for fit in known)
+    fits = sorted(fits, key=lambda fit: fit.misfit / STREAM.max_misfit - fit.face_logit)
+    return [fit for fit in fits if places.add_if_new(fit.crop_box)]

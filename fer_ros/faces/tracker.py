@@ -2,83 +2,31 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
+from fer_ros.faces.box_index import BoxIndex
+from fer_ros.faces.camera_motion import STILL
 from fer_ros.faces.changes import Changes
-from fer_ros.faces.crop_box import CropBox
-from fer_ros.faces.face_network import FaceFit, standardise
+from fer_ros.faces.crop_box import CropBox, cut
+from fer_ros.faces.face_network import CROP_SIDE, FaceFit
 from fer_ros.faces.finder import FaceFinder
-from fer_ros.features.pattern_averaging import average_blocks
-from fer_ros.settings import Settings
+from fer_ros.faces.search import BLOCKS_PER_FACE, SLACK_SECONDS, Search
+from fer_ros.faces.track import MAX_GROWTH, Track, look_of
 
-COAST_SECONDS = 1.5  # how long a hidden face is taken to move on as it did
 MISSED_FRAMES, SLOWEST_SECONDS = 3, 15.0
-VELOCITY_SECONDS = 0.12
-LOOK_SECONDS = 0.5
-REACH = 1.2  # crop sizes between where a face is expected and where it may turn up
-SPRINT = 12.0  # crop sizes a second (2 m/s), added to the reach while the loss is fresh
-MAX_REACH = 3.0
+COMPARE_SECONDS = 0.2  # between the coarse frames that show changes and the camera's motion
+QUICK_TURN = 0.3  # picture widths a second, from which they are compared twice as often
 OVERLAP = 0.8  # crop sizes between the centres of faces that hide each other
-TRUSTED_LOGIT = 6.5
-PROBATION_SECONDS = 0.15
 CERTAIN_LOGIT = 9.0  # only a whole face gets this from both networks together
-MAX_GROWTH = math.log(1.8)
 LOOK_WEIGHT = 3.0  # two people's looks differ by about 0.5, so this is worth 1.5 crop sizes
 
 
-def _look(fit: FaceFit) -> np.ndarray:
-    """A 12 x 12 pattern of unit length: enough to tell apart two people who cross."""
-    return standardise(average_blocks(fit.crop, 4, 12)).ravel() / 12
-
-
-def _probation(fit: FaceFit) -> float:
-    """An ear or a hand can pass for a face in one frame, but seldom keeps it up."""
-    return PROBATION_SECONDS if fit.face_logit < TRUSTED_LOGIT else 0.0
-
-
-@dataclass(eq=False)
-class Track:
-    id: int
-    fit: FaceFit
-    seen_seconds: float
-    look: np.ndarray
-    trusted_seconds: float  # from when it is reported, if it has kept its score all along
-    velocity: complex = 0j  # pixels a second
-    in_view: bool = True
-    is_trusted: bool = False
-
-    def expected(self, now: float) -> CropBox:
-        centre, axis = self.fit.crop_box
-        return CropBox(centre + self.velocity * min(now - self.seen_seconds, COAST_SECONDS), axis)
-
-    def mismatch(self, fit: FaceFit, now: float) -> float:
-        """How unlike this track's next fit it is, by place and size; infinite if impossible."""
-        last, unseen = self.fit.crop_box, now - self.seen_seconds
-        distance = min(
-            self.expected(now).distance(fit.crop_box),
-            # People also stop, and turn back.
-            last.distance(fit.crop_box) + (0.5 if unseen <= COAST_SECONDS else 0),
-        )
-        reach = min(REACH + SPRINT * unseen, MAX_REACH) if unseen <= COAST_SECONDS else REACH
-        growth = abs(math.log(fit.crop_box.size / last.size))
-        return distance + 2 * growth if distance < reach and growth < MAX_GROWTH else math.inf
-
-    def advance(self, fit: FaceFit, look: np.ndarray, now: float, crowded: bool) -> None:
-        elapsed = now - self.seen_seconds
-        # Where faces overlap, a fit may be a blend of both.
-        if elapsed > 0 and not crowded:
-            velocity = (fit.crop_box.centre - self.fit.crop_box.centre) / elapsed
-            self.velocity += (velocity - self.velocity) * -math.expm1(-elapsed / VELOCITY_SECONDS)
-            self.look += (look - self.look) * -math.expm1(-elapsed / LOOK_SECONDS)
-        self.fit, self.seen_seconds, self.in_view = fit, now, True
-
-
 class Tracker:
+    """After each `update`, `tracks` holds everyone whose visit goes on, in view or not."""
+
     def __init__(self) -> None:
         self._ids = itertools.count(1)
         self.clear()
@@ -86,82 +34,129 @@ class Tracker:
     def clear(self) -> None:
         self.tracks: list[Track] = []
         self._tracks: list[Track] = []  # also those on probation
-        self._changes = Changes()
-        self._scanned_seconds = -math.inf
-        self._now = 0.0
+        self._changes, self._search = Changes(), Search()
+        self._now = self._elapsed = 0.0
+        self._shift = 0j
+        self._motion, self._motion_seconds = STILL, math.inf  # the last one, and how long it took
 
-    def update(self, image: np.ndarray, now: float, finder: FaceFinder, settings: Settings) -> None:
-        """Afterwards `tracks` holds everyone whose visit goes on, in view or not."""
+    def update(self, image: np.ndarray, now: float, finder: FaceFinder) -> None:
+        """Take in the next frame, at `now` seconds from the stream's start."""
+        settings, self._elapsed, self._now = finder.settings, now - self._now, now
         # However slow the camera, someone may be missed in a frame or two.
-        patience = max(
-            settings.visit_seconds, min(MISSED_FRAMES * (now - self._now), SLOWEST_SECONDS)
-        )
-        self._tracks = [track for track in self._tracks if _goes_on(track, image, now, patience)]
-        self._now = now
-        recent = [t for t in self._tracks if t.in_view or now - t.seen_seconds <= COAST_SECONDS]
-        fits = finder.follow(image, [track.expected(now) for track in recent])
-        just_lost = len(fits) < sum(track.in_view for track in recent)
-        # The millisecond keeps rounding in the stamps from putting a scan off by a frame.
-        if just_lost or now - self._scanned_seconds + 1e-3 >= settings.scan_seconds:
-            choose = None if just_lost else functools.partial(self._changes.window, now=now)
-            fits += finder.search(image, fits, choose=choose)
-            self._scanned_seconds = now
+        patience = max(settings.visit_seconds, min(MISSED_FRAMES * self._elapsed, SLOWEST_SECONDS))
+        self._tracks = [
+            track
+            for track in self._tracks
+            if track.goes_on(now, image.shape, patience, settings.out_of_view_seconds)
+        ]
+        is_quick = abs(self._shift) > QUICK_TURN * image.shape[1] * self._motion_seconds
+        period = min(COMPARE_SECONDS / (2 if is_quick else 1), settings.scan_seconds)
+        if now - self._changes.seconds + SLACK_SECONDS >= period:
+            self._compare(image, finder)
+        fits = self._follow(image, finder)
+        if len(fits) < sum(track.in_view for track in self._tracks):
+            self._compare(image, finder)  # the camera may have jerked
+            fits += self._search.everything(image, now, finder, fits)
+        else:
+            fits += self._search.step(image, self._changes, now, self._elapsed, finder, fits)
         if len(fits) > settings.max_faces:
             fits.sort(key=lambda fit: -fit.crop_box.size)
-        self._assign(fits[: settings.max_faces], now)
-        for track in self._tracks:
-            if not track.is_trusted and _keeps_it_up(track, settings):
-                track.is_trusted = track.seen_seconds >= track.trusted_seconds
-        self.tracks = [track for track in self._tracks if track.is_trusted]
-        self._tracks = [t for t in self._tracks if t.is_trusted or _keeps_it_up(t, settings)]
+        self._assign(fits[: settings.max_faces], image.shape)
+        self._end_probations(settings.min_face_score)
 
-    def _assign(self, fits: list[FaceFit], now: float) -> None:
-        looks = [_look(fit) for fit in fits]
-        pairs = sorted(
-            (
-                mismatch + LOOK_WEIGHT * (1 - float(looks[index] @ track.look)),
-                track.id,
-                index,
-                track,
-            )
-            for track in self._tracks
-            for index, fit in enumerate(fits)
-            if (mismatch := track.mismatch(fit, now)) < math.inf
-        )
-        expected = {
-            t: t.expected(now) for t in self._tracks if now - t.seen_seconds <= COAST_SECONDS
-        }
-        unclaimed = dict(enumerate(fits))
+    def _compare(self, image: np.ndarray, finder: FaceFinder) -> None:
+        """Find what has changed, and move the places of the unseen along with the picture."""
+        if self._now == self._changes.seconds:
+            return
+        faces = [track.fit.crop_box for track in self._tracks if track.in_view]
+        block = finder.smallest(image) / BLOCKS_PER_FACE
+        self._motion_seconds = self._now - self._changes.seconds
+        self._motion = self._changes.update(image, block, self._now, faces)
+        middle = complex(image.shape[1], image.shape[0]) / 2
+        self._shift = self._motion.at(middle)
         for track in self._tracks:
-            track.in_view = False
-        for *_, index, track in pairs:
-            if index in unclaimed and not track.in_view:
-                fit = unclaimed.pop(index)
-                crowded = any(
-                    other is not track and place.distance(fit.crop_box) < OVERLAP
-                    for other, place in expected.items()
-                )
-                track.advance(fit, looks[index], now, crowded)
+            if track.lost_view and (motion := self._changes.motion_since(track.lost_view)):
+                track.regain_view(motion.at(middle))
+            elif not track.in_view:
+                track.pan(self._shift)
+
+    def _camera_velocity(self, fit: FaceFit) -> complex:
+        """How fast the camera has lately moved the picture at that face, in pixels a second."""
+        return self._motion.at(fit.crop_box.centre) / self._motion_seconds
+
+    def _follow(self, image: np.ndarray, finder: FaceFinder) -> list[FaceFit]:
+        """The known faces: by their templates where they look the same, or else by the network."""
+        matched, places, crops = [], [], []
+        for track in self._tracks:
+            if track.in_view or track.is_coasting(self._now):
+                template = track.template(self._now)
+                place = track.expected(self._now, track.fit.cut_at if template else None)
+                crop = cut(image, place, CROP_SIDE)
+                if template and (fit := template.match(crop, place)):
+                    matched.append(fit)
+                else:
+                    places.append(place)
+                    crops.append(crop)
+        return finder.follow(image, places, crops, matched)
+
+    def _assign(self, fits: list[FaceFit], shape: tuple[int, ...]) -> None:
+        now, unclaimed = self._now, dict(enumerate(fits))
+        coasting = [track for track in self._tracks if track.is_coasting(now)]
+        expected = [track.expected(now) for track in coasting]
+        index, unseen = BoxIndex(expected), {*self._tracks}
+
+        def overlapping(box: CropBox) -> list[Track]:
+            nearby = index.near(box.centre, OVERLAP * MAX_GROWTH * box.size)
+            return [coasting[n] for n in nearby if expected[n].distance(box) < OVERLAP]
+
+        for number, track in self._pairs(fits):
+            if number in unclaimed and track in unseen:
+                fit = unclaimed.pop(number)
+                unseen.remove(track)
+                crowded = any(other is not track for other in overlapping(fit.crop_box))
+                track.advance(fit, now, self._elapsed, self._camera_velocity(fit), crowded)
+        for track in unseen:
+            if track.in_view:
+                track.lose(self._camera_velocity(track.fit), self._elapsed, self._changes.lost_view)
+            track.wait(self._elapsed, shape)
         # A face that comes out from behind something first shows as a smaller, doubtful one.
-        hidden = [place for track, place in expected.items() if not track.in_view]
         self._tracks += [
-            Track(next(self._ids), fit, now, looks[index], now + _probation(fit))
-            for index, fit in unclaimed.items()
-            if fit.face_logit > CERTAIN_LOGIT
-            or all(place.distance(fit.crop_box) > OVERLAP for place in hidden)
+            Track(next(self._ids), fit, now)
+            for fit in unclaimed.values()
+            if fit.face_logit > CERTAIN_LOGIT or unseen.isdisjoint(overlapping(fit.crop_box))
         ]
 
+    def _pairs(self, fits: list[FaceFit]) -> list[tuple[int, Track]]:
+        """Each fit's number with each track that it may belong to, the best matches first."""
+        now, index = self._now, BoxIndex(fit.crop_box for fit in fits)
+        # A fit that a template made shares the network's outputs with the track's last one.
+        by_outputs = {id(fit.outputs): number for number, fit in enumerate(fits)}
+        sure = {
+            t: by_outputs[key] for t in self._tracks if (key := id(t.fit.outputs)) in by_outputs
+        }
+        taken, options = {*sure.values()}, []
+        for track in (track for track in self._tracks if track not in sure):
+            place = track.expected(now)
+            pixels = track.reach(now) * MAX_GROWTH * place.size
+            pixels += abs(place.centre - track.last_place().centre)
+            options += [
+                (mismatch, track.id, number, track)
+                for number in index.near(place.centre, pixels)
+                if number not in taken
+                and (mismatch := track.mismatch(fits[number].crop_box, now)) < math.inf
+            ]
+        if len(options) > 1:
+            looks = {number: look_of(fits[number]) for number in {each[2] for each in options}}
+            options.sort(key=lambda o: (o[0] - LOOK_WEIGHT * float(looks[o[2]] @ o[3].look), o[1]))
+        return [(number, track) for track, number in sure.items()] + [o[2:] for o in options]
 
-def _keeps_it_up(track: Track, settings: Settings) -> bool:
-    """On probation, each frame needs the score of a new face."""
-    return track.in_view and track.fit.score >= settings.min_face_score
-
-
-def _goes_on(track: Track, image: np.ndarray, now: float, patience: float) -> bool:
-    unseen = now - track.seen_seconds
-    if unseen <= COAST_SECONDS:
-        return track.in_view or unseen <= patience
-    # Whoever comes in where someone walked out of the picture is somebody new.
-    centre = track.expected(now).centre
-    inside = 0 <= centre.real < image.shape[1] and 0 <= centre.imag < image.shape[0]
-    return unseen <= patience and (inside or track.in_view)
+    def _end_probations(self, min_score: float) -> None:
+        """On probation, each frame needs the score of a new face."""
+        self._tracks = [
+            track
+            for track in self._tracks
+            if track.is_trusted or (track.in_view and track.fit.score >= min_score)
+        ]
+        for track in self._tracks:
+            track.is_trusted = track.is_trusted or track.seen_seconds >= track.trusted_seconds
+        self.tracks = [track for track in self._tracks if track.is_trusted]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from fer_ros.faces.sighting import Sighting
+from fer_ros.observation import Face
 
 FACING_DEGREES = 35.0
 SLACK_DEGREES = 5.0  # someone who is attentive may turn this much further, so it does not flicker
@@ -15,18 +15,20 @@ SMILE_ALLOWANCE = 0.2
 BOWED_DEGREES = 100.0  # of pitch, that would count as wholly closed eyes
 
 
-def eyes_are_open(sighting: Sighting) -> bool:
+def eyes_are_open(face: Face) -> bool:
     """And not cast down."""
-    actions, bowed = sighting.actions, max(sighting.pose.pitch, 0.0) / BOWED_DEGREES
+    actions, bowed = face.actions, max(face.pose.pitch, 0.0) / BOWED_DEGREES
     return actions["eyes_closed"] + bowed < CLOSED + SMILE_ALLOWANCE * actions["smile"]
 
 
 class Attention:
+    """Follows one face; `attentive` is true while it is turned to the camera with open eyes."""
+
     def __init__(self) -> None:
         self._closed_seconds = math.inf
         self.attentive = False
 
-    def update(self, sighting: Sighting, elapsed: float) -> None:
-        self._closed_seconds = 0.0 if eyes_are_open(sighting) else self._closed_seconds + elapsed
+    def update(self, face: Face, elapsed: float) -> None:
+        self._closed_seconds = 0.0 if eyes_are_open(face) else self._closed_seconds + elapsed
         limit = FACING_DEGREES + SLACK_DEGREES if self.attentive else FACING_DEGREES
-        self.attentive = sighting.pose.turn < limit and self._closed_seconds <= BLINK_SECONDS
+        self.attentive = face.pose.turn < limit and self._closed_seconds <= BLINK_SECONDS

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from fer_ros.faces.sighting import Sighting
-from fer_ros.faces.tracker import COAST_SECONDS, Track
+from fer_ros.faces.track import COAST_SECONDS, Track
 from fer_ros.labels import APPEARED, CHANGED, LEFT, NOBODY, UNKNOWN
 from fer_ros.observation import Event, Face, Observation
 from fer_ros.settings import Settings
@@ -24,13 +24,31 @@ HIDDEN_SECONDS = 0.8  # after a longer one, the room is empty
 @dataclass
 class Visit:
     face: Face
-    label: SteadyLabel
-    speech: Speech
-    attention: Attention
-    unseen_seconds: float = 0.0
+    label: SteadyLabel = field(default_factory=SteadyLabel)
+    speech: Speech = field(default_factory=Speech)
+    attention: Attention = field(default_factory=Attention)
+
+    def see(self, face: Face, elapsed: float, is_first: bool, settings: Settings) -> None:
+        """Take in a described face, and keep it with its label, speech and attention."""
+        label, speech, flaw = self.label, self.speech, face.reason
+        self.attention.update(face, elapsed)
+        speech.update(None if flaw else face.landmarks, elapsed)
+        beginning = speech.may_be_beginning(face.actions["brow_raise"])
+        step = 0.0 if is_first else elapsed
+        label.update(face.probabilities, flaw, speech.speaking, step, settings, beginning)
+        self.face = replace(
+            face,
+            expression=label.label,
+            confidence=label.confidence,
+            reason=label.reason,
+            speaking=speech.speaking,
+            attentive=self.attention.attentive,
+        )
 
 
 class Visits:
+    """Turns the tracker's faces into observations."""
+
     def __init__(self) -> None:
         self._visits: dict[int, Visit] = {}
         self._addressee = Addressee()
@@ -39,61 +57,47 @@ class Visits:
         self,
         stamp_ns: int,
         tracks: Sequence[Track],
-        sightings: dict[int, Sighting],
+        described: Mapping[int, Face],
+        now: float,
         elapsed: float,
         settings: Settings,
     ) -> Observation:
-        """`tracks` is everyone whose visit goes on; `sightings` are of those in view, by id."""
-        speeds = {track.id: abs(track.velocity) for track in tracks}
+        """`tracks` is everyone whose visit goes on; those in view are `described`, by id."""
+        speeds = {track.id: abs(track.own_velocity) for track in tracks}
         gone = [face_id for face_id in self._visits if face_id not in speeds]
         events = [Event(LEFT, self._visits.pop(face_id).face) for face_id in gone]
-        for face_id, visit in self._visits.items():
-            if face_id not in sightings:
-                visit.unseen_seconds += elapsed
-        for face_id, sighting in sightings.items():
-            events += self._see(face_id, sighting, elapsed, settings)
-        faces = [self._visits[face_id].face for face_id in sightings]
+        for track in tracks:
+            if track.in_view:
+                events += self._see(track, described[track.id], elapsed, settings)
+        faces = [self._visits[face_id].face for face_id in described]
         self._addressee.update(faces, speeds, elapsed, settings)
         chosen = self._addressee.id
         faces.sort(key=lambda face: (face.id != chosen, -face.size))
-        addressee = faces[0] if chosen in sightings else None
-        return Observation(stamp_ns, faces, events, addressee, *self._word(), chosen)
+        addressee = faces[0] if chosen in described else None
+        word, reason = self._word({track.id: now - track.seen_seconds for track in tracks})
+        return Observation(stamp_ns, faces, events, addressee, word, reason, chosen)
 
-    def _see(
-        self, face_id: int, sighting: Sighting, elapsed: float, settings: Settings
-    ) -> list[Event]:
-        before = self._visits.get(face_id)
+    def _see(self, track: Track, face: Face, elapsed: float, settings: Settings) -> list[Event]:
+        visit = self._visits.get(track.id)
+        before, events = visit.face.expression if visit else UNKNOWN, [] if visit else [APPEARED]
         # After a long absence the old label says nothing about the present.
-        recent = before if before and before.unseen_seconds <= COAST_SECONDS else None
-        label, speech, attention = (
-            (recent.label, recent.speech, recent.attention)
-            if recent
-            else (SteadyLabel(), Speech(), Attention())
-        )
-        attention.update(sighting, elapsed)
-        speech.update(None if sighting.flaw else sighting.landmarks, elapsed)
-        beginning = speech.may_be_beginning(sighting.actions["brow_raise"])
-        step = elapsed if recent else 0.0
-        label.update(
-            sighting.probabilities, sighting.flaw, speech.speaking, step, settings, beginning
-        )
-        verdict = label.label, label.confidence, label.reason
-        face = sighting.to_face(face_id, verdict, speech.speaking, attention.attentive)
-        self._visits[face_id] = Visit(face, label, speech, attention)
-        events = [] if before else [Event(APPEARED, face)]
-        if face.expression != (before.face.expression if before else UNKNOWN):
-            events.append(Event(CHANGED, face))
-        return events
+        is_first = visit is None or track.absence_seconds > COAST_SECONDS
+        if visit is None or is_first:
+            visit = self._visits[track.id] = Visit(face)
+        visit.see(face, elapsed, is_first, settings)
+        if visit.face.expression != before:
+            events.append(CHANGED)
+        return [Event(kind, visit.face) for kind in events]
 
-    def _word(self) -> tuple[str, str]:
-        if self._addressee.id is not None:
-            visit = self._visits[self._addressee.id]
-            if visit.unseen_seconds <= BLINK_SECONDS:
-                return visit.face.expression, visit.face.reason
-        unseen = min((visit.unseen_seconds for visit in self._visits.values()), default=None)
-        if unseen is None or unseen > HIDDEN_SECONDS:
+    def _word(self, unseen_seconds: Mapping[int, float]) -> tuple[str, str]:
+        chosen = self._addressee.id
+        if chosen is not None and unseen_seconds[chosen] <= BLINK_SECONDS:
+            face = self._visits[chosen].face
+            return face.expression, face.reason
+        unseen = min(unseen_seconds.values(), default=math.inf)
+        if unseen > HIDDEN_SECONDS:
             return NOBODY, ""
-        return UNKNOWN, HIDDEN if unseen or self._addressee.id is not None else NO_ADDRESSEE
+        return UNKNOWN, HIDDEN if unseen or chosen is not None else NO_ADDRESSEE
 
     def hold(self, face_id: int | None) -> bool:
         """See `Recognizer.hold_addressee`."""
@@ -103,6 +107,7 @@ class Visits:
         return True
 
     def end(self) -> list[Event]:
+        """Everyone leaves."""
         events = [Event(LEFT, visit.face) for visit in self._visits.values()]
         self._visits, self._addressee = {}, Addressee()
         return events

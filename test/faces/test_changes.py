@@ -3,34 +3,45 @@ import numpy as np
 import pytest
 from scenes import EMPTY, STERN, play
 
-from fer_ros import Recognizer
+from fer_ros import Recognizer, Settings
 from fer_ros.demo.scene import Figure, compose
-from fer_ros.faces.changes import FULL_SECONDS, Changes
+from fer_ros.faces.changes import Changes
 
-ROOM = cv2.resize(cv2.cvtColor(STERN, cv2.COLOR_BGR2GRAY), (320, 240))
-
-
-def searched(later, now=0.8):
-    changes, mask = Changes(), np.zeros(ROOM.shape, bool)
-    changes.window(ROOM, 0.0)
-    mask[changes.window(later, now)] = True
-    return mask
+ROOM = cv2.cvtColor(STERN, cv2.COLOR_BGR2GRAY)
 
 
-def test_noise_and_a_dimmed_lamp_are_not_worth_a_search_until_the_full_one_is_due():
-    noisy = (
-        (0.95 * ROOM + np.random.default_rng(0).normal(0, 1.5, ROOM.shape)).clip(0).astype(np.uint8)
-    )
-    assert not searched(noisy).any()
-    assert searched(noisy, FULL_SECONDS).all()
+def changed(later):
+    """A mask of blocks of 8 pixels."""
+    changes = Changes()
+    changes.update(ROOM, 8, 0.0)
+    changes.update(later, 8, 1.0)
+    return changes.changed_seconds == 1
 
 
-def test_the_surroundings_of_a_small_change_are_searched():
+def test_noise_and_a_dimmed_lamp_are_no_change():
+    noisy = 0.95 * ROOM + np.random.default_rng(0).normal(0, 3, ROOM.shape)
+    assert not changed(noisy.clip(0).astype(np.uint8)).any()
+
+
+def test_a_small_change_is_found_in_its_place():
     later = ROOM.copy()
-    later[200:212, 20:32] //= 2
-    mask = searched(later)
-    assert mask[190:222, 10:42].all()
-    assert mask.mean() < 0.1
+    later[400:424, 40:64] //= 2
+    mask = changed(later)
+    assert mask[50:53, 5:8].all()
+    assert mask.mean() < 0.02
+
+
+def test_a_face_that_no_change_gave_away_is_found_within_a_second():
+    recognizer = Recognizer(Settings(ignore_regions=[0, 0, 640, 480]))
+    assert not play(recognizer, STERN, 1.3)[-1].faces
+    recognizer.configure(Settings())
+    assert play(recognizer, STERN, 1.15, start=1.3)[-1].faces
+
+
+@pytest.mark.parametrize("x", range(190, 460, 22))
+def test_a_small_face_is_found_also_where_two_bands_of_the_search_meet(x):
+    entered = compose([Figure("collins", x, 240, 44)])
+    assert play(Recognizer(), lambda now: entered if now > 1.25 else EMPTY, 1.5)[-1].faces
 
 
 @pytest.mark.parametrize("light", [1, 0.2])

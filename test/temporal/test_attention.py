@@ -1,8 +1,9 @@
+from types import SimpleNamespace
+
 import pytest
 from scenes import STERN, eyes_shut, play
 
 from fer_ros import Recognizer
-from fer_ros.faces.sighting import Sighting
 from fer_ros.observation import Pose
 from fer_ros.temporal.attention import Attention
 
@@ -12,7 +13,7 @@ def attentive(*views):
     attention = Attention()
     for yaw, pitch, closed, smile in views:
         actions = {"eyes_closed": closed, "smile": smile}
-        attention.update(Sighting(None, 1, None, Pose(yaw, pitch, 0), 100, {}, actions, ""), 0.1)
+        attention.update(SimpleNamespace(pose=Pose(yaw, pitch, 0), actions=actions), 0.1)
     return attention.attentive
 
 
