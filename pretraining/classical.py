@@ -17,8 +17,8 @@ from fer_ros.methods import model_file
 from fer_ros.settings import METHODS, Settings, TrainingSettings
 from fer_ros.training.examples import Example, gather
 from pretraining import corpus
-from pretraining.crops import TEACHER_SHARES, Pool
-from pretraining.subjects import Subject
+from pretraining.crops import Pool
+from pretraining.subjects import Subject, mixed
 
 # Nearly every picture becomes a support vector, so their number sets the file's size and speed.
 PER_LABEL = {"ferplus": 650, "portraits": 250, "by_action_units": 200, "rendered": 100}
@@ -34,13 +34,17 @@ SETTINGS = TrainingSettings(block=2, level=2, components=128, weight_decay=0.003
 NEUTRAL_LEADS = {"pattern_svm": ("intercepts", 6, 0.8), "shape_texture": ("output_bias", 1, 0.95)}
 
 
+def _with_mixed_label(face: Subject) -> Subject:
+    return face._replace(expression=mixed(face.expression, face.taught))
+
+
 def clear_examples(faces: Mapping[str, list[Subject]]) -> list[Example]:
     """Near-frontal faces whose label is clear, all at FER+'s resolution."""
     random, items = Random(0), []
     for kind, count in PER_LABEL.items():
         usable = [
             face
-            for face in Pool(faces[kind], TEACHER_SHARES[kind], 0).faces
+            for face in map(_with_mixed_label, Pool(faces[kind], kind).faces)
             if face.landmarks is not None
             and face.covered == 0
             and face.expression.max() > MIN_SHARE

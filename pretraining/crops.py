@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cmath
+import os
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from random import Random
@@ -33,13 +34,10 @@ BATCH = {
     "parted_lips": 3, "elderly": 6,
     "covered": 7, "masked": 2, "hidden": 2, "plain": 12, "background": 15,
 }  # fmt: skip
-# The teacher's share in each kind's labels; the rest is people's votes, or the recipe.
-TEACHER_SHARES = {
-    "ferplus": 0.65, "portraits": 0.55, "by_action_units": 0.55, "rendered": 0.55, "talking": 0.0,
-    "talker": 0.0, "parted_lips": 0.0, "elderly": 1.0,
-}  # fmt: skip
+# Kinds whose faces keep the label that they were made with: the teacher misreads speech.
+SPOKEN = ("talking", "talker", "parted_lips")
+EXPRESSIVE = ("ferplus", "portraits", "by_action_units", "rendered", "elderly", *SPOKEN)
 RARITY = 0.6  # a label is drawn in proportion to its share to the power of one minus this
-MIXED = 6  # of FER+'s, blended in pairs
 TURNED, BACKLIT = 0.3, 0.08
 PARTED = 0.05  # in distances between the eyes' outer corners
 PRINTS, PARTS = 0.14, 0.08  # shares of the background crops: stencilled faces, and parts of faces
@@ -60,21 +58,33 @@ class Row(NamedTuple):
     face_weight: float  # of is_face; low for the crops that leave no doubt
     offsets: np.ndarray  # 68 x 2 from the mean face; without landmarks, of a mean face
     has_landmarks: bool
-    expression: np.ndarray  # by LABELS; sums to its weight
+    voted: np.ndarray  # by LABELS: people's votes, or the recipe; sums to its weight
+    taught: np.ndarray  # likewise, the expression teacher's
     actions: np.ndarray
     covered: float
     features: np.ndarray
 
 
-class Pool:
-    """Faces with their final labels, of which the rare ones are drawn more often."""
+def is_in_mid_word(face: Subject) -> bool:
+    """As are many of the photos that people call neutral."""
+    lips = face.landmarks
+    return lips is not None and face.is_voted_neutral() and lip_gap(lips) > PARTED
 
-    def __init__(self, faces: Sequence[Subject], teacher_share: float, rarity: float) -> None:
+
+class Pool:
+    """Faces with firm labels, of which the rare ones are drawn more often."""
+
+    def __init__(self, faces: Sequence[Subject], kind: str) -> None:
         given, taught = np.array([(f.expression, f.taught) for f in faces]).transpose(1, 0, 2)
         given, taught = sharpened(given), sharpened(taught)
-        labels = (1 - teacher_share) * given
-        labels += (1 - labels.sum(1, keepdims=True)) * taught
-        self.faces = [f._replace(expression=row) for f, row in zip(faces, labels, strict=True)]
+        if kind in SPOKEN:
+            taught = given
+        self.faces = [
+            face._replace(expression=one, taught=other)
+            for face, one, other in zip(faces, given, taught, strict=True)
+        ]
+        labels, rarity = given + taught + 1e-9, RARITY if kind in ("ferplus", "portraits") else 0
+        labels /= labels.sum(1, keepdims=True)
         weights = labels**2 @ (labels.mean(0) + 1e-3) ** -rarity / (labels**2).sum(1)
         self._cumulative = list(accumulate(weights.tolist()))
 
@@ -86,29 +96,20 @@ class Crops:
     def __init__(self, faces: Mapping[str, list[Subject]], scenes: list[Picture]) -> None:
         """`faces` is what `pretraining.relabel` saves."""
         self._random = random = Random()
+        os.register_at_fork(after_in_child=random.seed)
         self._faces, self._scenes = faces, scenes
         # Portraits without a mesh are mostly profiles, which the teacher cannot read.
         readable = {
             **faces,
             "portraits": [f for f in faces["portraits"] if f.landmarks is not None],
         }
-        # Many of the photos that people call neutral were taken in mid-word.
         readable["parted_lips"] = [
-            face
-            for face in readable["ferplus"] + readable["portraits"]
-            if face.landmarks is not None
-            and face.is_voted_neutral()
-            and lip_gap(face.landmarks) > PARTED
+            face for face in readable["ferplus"] + readable["portraits"] if is_in_mid_word(face)
         ]
         self._profiles = [
-            face._replace(expression=NO_EXPRESSION, features=None)
-            for face in faces["portraits"]
-            if face.landmarks is None
+            _unlabelled(face) for face in faces["portraits"] if face.landmarks is None
         ]
-        self._pools = {
-            kind: Pool(readable[kind], share, RARITY if kind in ("ferplus", "portraits") else 0)
-            for kind, share in TEACHER_SHARES.items()
-        }
+        self._pools = {kind: Pool(readable[kind], kind) for kind in EXPRESSIVE}
         self._meshed = [
             face
             for kind in ("ferplus", "portraits")
@@ -123,12 +124,13 @@ class Crops:
         self.mistakes: list[Mistake] = []  # the detector's
         self.ghosts: list[Mistake] = []  # those of them that the face network has believed
 
+    def expressive_batch(self) -> Row:
+        """Only the faces that have an expression to learn."""
+        return _stacked(self._expressive_rows())
+
     def batch(self) -> Row:
-        rows = [
-            self._expressive(face, kind)
-            for kind, pool in self._pools.items()
-            for face in pool.draw(BATCH[kind], self._random)
-        ]
+        """Those, then covered and badly placed faces, and background."""
+        rows = self._expressive_rows()
         makers = {
             "covered": self._covered,
             "masked": lambda: self._really_covered("masked"),
@@ -137,9 +139,14 @@ class Crops:
             "background": self._background,
         }
         rows += [make() for kind, make in makers.items() for _ in range(BATCH[kind])]
-        for index in range(MIXED):
-            rows[index] = _blend(rows[index], rows[index + 1], self._random.betavariate(0.8, 0.8))
-        return Row._make(np.array(column, np.float32) for column in zip(*rows, strict=True))
+        return _stacked(rows)
+
+    def _expressive_rows(self) -> list[Row]:
+        return [
+            self._expressive(face, kind)
+            for kind, pool in self._pools.items()
+            for face in pool.draw(BATCH[kind], self._random)
+        ]
 
     def _expressive(self, face: Subject, kind: str) -> Row:
         random = self._random
@@ -164,7 +171,7 @@ class Crops:
 
     def _really_covered(self, kind: str) -> Row:
         face = self._random.choice(self._faces[kind])
-        face = self._perhaps_turned(face._replace(expression=NO_EXPRESSION, features=None))
+        face = self._perhaps_turned(_unlabelled(face))
         row = self._cut(face, jitter(face.crop_box, 0.05, self._random))
         return row._replace(face_weight=1.0, actions=NO_ACTIONS, covered=1.0)
 
@@ -178,7 +185,9 @@ class Crops:
         row = self._cut(face, jitter(face.crop_box, amount, random), occlusion=0.3)
         # Some of the scenes' people wear masks.
         covered = np.nan if in_scene else row.covered
-        return row._replace(face_weight=1.0, expression=0.3 * row.expression, covered=covered)
+        return row._replace(
+            face_weight=1.0, voted=0.3 * row.voted, taught=0.3 * row.taught, covered=covered
+        )
 
     def _background(self) -> Row:
         random = self._random
@@ -227,7 +236,7 @@ class Crops:
         border = cv2.BORDER_REPLICATE if random.random() < 0.7 else cv2.BORDER_REFLECT
         crop, known = cut(face.grey, crop_box, CROP_SIDE, border), face.landmarks
         points = crop_box.from_image(face.crop_box.to_image(MEAN_FACE) if known is None else known)
-        expression, covered = face.expression, face.covered
+        voted, taught, covered = face.expression, face.taught, face.covered
         actions = NO_ACTIONS if face.actions is None else face.actions
         features = NO_FEATURES if face.features is None else face.features
         hidden = 0.0
@@ -237,7 +246,7 @@ class Crops:
             hidden = self._occlude(crop, points)
         if hidden > VISIBLE_LIPS:
             covered, features = 1.0 if hidden > HIDDEN_LIPS else np.nan, NO_FEATURES
-            expression = NO_EXPRESSION
+            voted = taught = NO_EXPRESSION
             actions = np.concatenate(
                 [NO_ACTIONS[: len(MOUTH_ACTIONS)], actions[len(MOUTH_ACTIONS) :]]
             )
@@ -254,7 +263,8 @@ class Crops:
             0.1,
             offsets.reshape(68, 2),
             known is not None,
-            expression,
+            voted,
+            taught,
             actions,
             covered,
             features,
@@ -272,14 +282,9 @@ class Crops:
         return float(np.mean((abs(lips.real) < width / 2) & (abs(lips.imag) < height / 2)))
 
 
-def _blend(one: Row, other: Row, share: float) -> Row:
-    """Two faces as a double exposure, which teaches the expression alone."""
-    return one._replace(
-        crop=share * one.crop + (1 - share) * other.crop,
-        face_weight=0.0,
-        offsets=np.full_like(one.offsets, np.nan),
-        expression=share * one.expression + (1 - share) * other.expression,
-        actions=NO_ACTIONS,
-        covered=np.nan,
-        features=NO_FEATURES,
-    )
+def _stacked(rows: list[Row]) -> Row:
+    return Row._make(np.array(column, np.float32) for column in zip(*rows, strict=True))
+
+
+def _unlabelled(face: Subject) -> Subject:
+    return face._replace(expression=NO_EXPRESSION, taught=NO_EXPRESSION, features=None)

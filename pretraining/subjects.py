@@ -5,13 +5,13 @@ from __future__ import annotations
 import csv
 import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import yaml
 
+from fer_ros.faces.box_index import same_face
 from fer_ros.faces.crop_box import CropBox
-from fer_ros.faces.detector import same_face
 from fer_ros.faces.shape import align
 from fer_ros.labels import LABELS, canonical
 from pretraining.corpus import Picture
@@ -19,6 +19,7 @@ from pretraining.ferplus import WHOLE_PICTURE, Split
 
 FER2013_VOTES = 3  # the challenge's own labels hold more fear and disgust than the votes
 MIN_FACE = 18
+TEACHER_SHARE = 0.75  # in a label; the rest is people's votes. More makes resting faces misread.
 TEACHER_FEATURES = 64  # principal components
 NO_EXPRESSION = np.zeros(len(LABELS), np.float32)
 ONE_HOT = np.eye(len(LABELS), dtype=np.float32)
@@ -72,6 +73,12 @@ def sharpened(labels: np.ndarray) -> np.ndarray:
     """Each row keeps its sum. Firm labels teach better than hedged ones."""
     squares = labels**2
     return squares * labels.sum(1, keepdims=True) / (squares.sum(1, keepdims=True) + 1e-9)
+
+
+def mixed(voted: Any, taught: Any) -> Any:
+    """People's labels, filled up with the teacher's. Arrays or tensors, with labels last."""
+    own, weight = (1 - TEACHER_SHARE) * voted, taught.sum(-1, keepdims=True)
+    return own + (weight - own.sum(-1, keepdims=True)) * taught / (weight + 1e-9)
 
 
 def voted(pictures: list[Picture], split: Split) -> list[Subject]:

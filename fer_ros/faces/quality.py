@@ -19,7 +19,7 @@ BLURRED = "blurred"
 MIN_FACE_LEVEL = 14.0
 MIN_SHARPNESS = 0.42
 MIN_SCENE_LEVEL = 28.0
-MAX_COVERED = 0.07  # low: real hands leave the network unsure, and a wrong label is worse than none
+MAX_COVERED = 0.04  # low: real hands leave the network unsure, and a wrong label is worse than none
 
 
 def sharpness(crop: np.ndarray) -> float:
