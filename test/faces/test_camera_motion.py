@@ -84,7 +84,7 @@ def test_someone_who_went_while_the_camera_was_away_leaves_after_it_is_back():
 
 def test_whoever_the_pan_brings_into_view_is_found_and_is_new():
     other = Figure("hopper", 1300, 280, 90)
-    seen = play(Recognizer(), lambda t: view((*GROUP, other), np.interp(t, [1, 2], [0, 30])), 2.1)
+    seen = play(Recognizer(), lambda t: view((*GROUP, other), np.interp(t, [1, 2], [0, 30])), 1.9)
     assert visits(seen) == [("appeared", 1), ("appeared", 2), ("appeared", 3)]
     assert centre(seen[-1].faces[0])[0] > 320
 
