@@ -4,6 +4,7 @@ PEERS ?= .venv-peers
 DATA ?= ../shared/data
 CLIPS ?= $(sort $(wildcard $(DATA)/clips/*.mkv))
 EMPTY_CLIP ?= $(DATA)/clips/bottle-detection.mp4
+INTEL ?= $(DATA)/teachers/emotions-recognition-retail-0003.xml
 YUNET ?= $(DATA)/yunet/face_detection_yunet_2023mar.onnx
 SOURCE = demo
 export SOURCE
@@ -29,8 +30,8 @@ test: setup
 bench: export OPENBLAS_NUM_THREADS = 1
 bench: export OPENCV_FOR_THREADS_NUM = 1
 bench: setup $(PEERS)/.ready
-	$(if $(CLIPS),,$(error Name the clips and YuNet: see docs/performance.md))
-	$(VENV)/bin/python -m benchmarks.side_by_side $(CLIPS) --peers $(PEERS) --yunet $(YUNET)
+	$(if $(CLIPS),,$(error Name the clips and the peers' models: see docs/performance.md))
+	$(VENV)/bin/python -m benchmarks.side_by_side $(CLIPS) --peers $(PEERS) --yunet $(YUNET) --intel $(INTEL)
 	$(VENV)/bin/python -m benchmarks.speed $(firstword $(CLIPS)) $(EMPTY_CLIP)
 	$(VENV)/bin/python -m benchmarks.node $(firstword $(CLIPS))
 
@@ -40,6 +41,7 @@ $(PEERS)/.ready:
 		$(PYTHON) -m venv $(PEERS)/$$name && $(PEERS)/$$name/bin/pip install -q --no-deps fer==25.10.3; \
 	done
 	$(PEERS)/mediapipe/bin/pip install -q --no-warn-conflicts mediapipe==0.10.21 ai-edge-litert
+	$(PEERS)/mediapipe/bin/pip install -q --no-deps openvino # without its telemetry
 	$(PEERS)/fer/bin/pip install -q --no-warn-conflicts tensorflow-cpu 'opencv-python-headless<5' \
 		'setuptools<81' pillow requests tqdm
 	@touch $@

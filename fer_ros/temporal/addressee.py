@@ -14,6 +14,8 @@ HANDOVER_SECONDS = 0.2  # nobody is the addressee for this long between two peop
 
 
 class Addressee:
+    """After each `update`, `id` is that face's, or None."""
+
     def __init__(self) -> None:
         self.id: int | None = None
         self.held_id: int | None = None  # whom the robot has asked for, until their visit ends
@@ -39,20 +41,20 @@ class Addressee:
         nearest = max(attentive, key=lambda face: face.size, default=None)
         if self.held_id not in speeds:
             self.held_id = None
-        if self.held_id is not None:
-            sizes = [face.size for face in faces if face.id == self.held_id]
-            self.id, self._absent_seconds = self.held_id, 0.0
-            self._size = sizes[0] if sizes else self._size
-            return
         if self.id is None:
             self._handover_seconds -= elapsed
-            if nearest and self._handover_seconds <= 0:
-                self.id, self._size, self._absent_seconds = nearest.id, nearest.size, 0.0
-            return
+            wanted = self.held_id or (nearest.id if nearest else None)
+            if wanted is None or self._handover_seconds > 0:
+                return
+            self.id = wanted
         self._absent_seconds += elapsed
         for face in faces:
             if face.id == self.id and face.pose.turn < settings.max_turn:
                 self._size, self._absent_seconds = face.size, 0.0
-        displaced = nearest is not None and nearest.size > NEARER * self._size
-        if displaced or self.id not in speeds or self._absent_seconds > PATIENCE_SECONDS:
+        if self.held_id is None:
+            displaced = nearest is not None and nearest.size > NEARER * self._size
+            is_over = displaced or self.id not in speeds or self._absent_seconds > PATIENCE_SECONDS
+        else:
+            is_over, self._absent_seconds = self.id != self.held_id, 0.0
+        if is_over:
             self.id, self._handover_seconds = None, HANDOVER_SECONDS

@@ -64,6 +64,7 @@ def test_a_released_addressee_gives_way_to_a_nearer_rival():
     )
     near, far = play(recognizer, lambda _: figures, 1)[-1].faces
     recognizer.hold_addressee(far.id)
-    assert play(recognizer, lambda _: figures, 1, start=1)[-1].addressee.id == far.id
+    held = play(recognizer, lambda _: figures, 1, start=1)
+    assert in_turn(each.addressee_id for each in held) == [None, far.id]
     recognizer.hold_addressee(None)
     assert play(recognizer, lambda _: figures, 1, start=2)[-1].addressee.id == near.id
