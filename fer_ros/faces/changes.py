@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from fer_ros.faces.camera_motion import STILL, Motion, background, measure_motion
-from fer_ros.faces.crop_box import CropBox, to_grey
+from fer_ros.faces.crop_box import CropBox
 from fer_ros.faces.detector import shrink
 
 MIN_CHANGE = 2.5  # grey levels of a block's mean, which sensor noise seldom reaches
@@ -22,8 +22,8 @@ EDGE_SHARE = 0.15  # and of the contrast around it, so that the camera may tremb
 MOVING_SHARE, MAX_MOVING_SHARE = 0.08, 0.2
 SHADOW = 7, 7  # blocks; a change that is even over these is one of light
 NEIGHBOURS = np.ones((3, 3), np.uint8)
-NEW_AGE = 0.25  # seconds; what the camera brings into view is searched less often than a movement
-STIRRED = 0.005  # the share of changed blocks, off people, from which the camera may have moved
+NEW_AGE = 0.15  # seconds; what the camera brings into view is searched less often than a movement
+STIRRED = 0.015  # the share of changed blocks, off people, from which the camera may have moved
 REPLACED = 0.15  # and from which it must have
 MOTION_ROWS = 60  # of the frames in which its motion is measured
 LEAST_MOTION = 0.12  # of their pixels; less is noise, which would add up
@@ -47,21 +47,23 @@ class Changes:
         self.lost_view: View | None = None
         self.seconds = -math.inf  # of the last frame
         self._blocks: np.ndarray = np.empty((0, 0), np.uint8)
+        self._reference = self._blocks  # each block as it was when it last changed
         self._block_pixels = 0.0
         self._was_moving = False
 
     def update(
         self, image: np.ndarray, block: float, now: float, faces: Sequence[CropBox] = ()
     ) -> Motion:
-        """Take in a frame as blocks of that many pixels; gives the picture's motion in pixels."""
+        """Take in a grey frame as blocks of that many pixels; gives its motion in pixels."""
         rows, columns = (math.ceil(extent / block) for extent in image.shape[:2])
-        before, self._blocks = self._blocks, shrink(to_grey(image), columns, rows)
+        before, self._blocks = self._blocks, shrink(image, columns, rows)
         self.seconds, self.lost_view, self._block_pixels = now, None, image.shape[1] / columns
         if before.shape != self._blocks.shape:
             self.changed_seconds = np.full((rows, columns), now, np.float32)
+            self._reference = self._blocks
             return STILL
         view = View(before, background(before.shape, faces, 1 / self._block_pixels))
-        unmoved = functools.cache(lambda: self._differences(before, 0.0))
+        unmoved = functools.cache(lambda: self._differences(self._reference, 0.0))
         motion = None
         if self._was_moving or _share(unmoved(), view.mask) > STIRRED:
             motion = self.motion_since(view)
@@ -72,6 +74,9 @@ class Changes:
         in_blocks = motion._replace(shift=motion.shift / self._block_pixels)
         changed = self._follow_camera(before, in_blocks, now) if self._was_moving else unmoved()
         np.copyto(self.changed_seconds, now, where=changed.view(bool))
+        # Elsewhere the reference stays, so that a slow change adds up until it counts.
+        kept = 0 if self._was_moving else cv2.dilate(changed, NEIGHBOURS) == 0
+        self._reference = np.where(kept, self._reference, self._blocks)
         return motion
 
     def motion_since(self, view: View) -> Motion | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,18 +12,21 @@ import numpy as np
 
 from fer_ros.faces.box_index import BoxIndex
 from fer_ros.faces.changes import Changes
-from fer_ros.faces.detector import LEVEL_RATIO, Proposal, Window
+from fer_ros.faces.detector import LEVEL_RATIO, Proposal
 from fer_ros.faces.face_network import FaceFit
 from fer_ros.faces.finder import FaceFinder
 
 # Lengths are in blocks, which are a third of the smallest face.
 BLOCKS_PER_FACE = 3
 BAND_BLOCKS = 1600  # in one band; searching it costs about as much as reading a face
-FINE_MARGIN, COARSE_MARGIN = 4, 5  # the detector goes by the outline of a head, too
+FINE_MARGIN, COARSE_MARGIN = 3, 4  # the detector goes by the outline of a head, too
 MARGIN_SHARE = 0.1  # of a changed area's size, for the large faces
 GRID = 4  # cv2.dnn plans anew for each shape, so windows come in few
-WARM_SECONDS = 0.5  # someone who has come to rest gets a few more chances to be found
-FULL_SECONDS = 1.0  # whatever was missed is found by a search of everything
+NEAR_FACE = 8.5  # anyone in front of so large a face is large enough for the coarser levels
+_HALF_BODY = np.array([0.6 - 0.9j, 0.6 + 0.7j, 1.2 + 1j, 1.2 + 9j])  # in face sizes, from the face
+BODY = np.concatenate([_HALF_BODY, -_HALF_BODY[::-1].conj()])
+WARM_SECONDS = 0.3  # someone who has come to rest gets another chance to be found
+FULL_SECONDS = 2.0  # whatever was missed is found by a search of everything
 SPREAD_SECONDS = 0.05  # frames that are further apart than this do all that is due at once
 SLACK_SECONDS = 1e-3  # keeps rounding in the stamps from putting a search off by a frame
 
@@ -38,11 +41,8 @@ class Part:
     last: int
     is_fine: bool
     searched_seconds: float
-    full_seconds: float
+    full_seconds: float  # when it was last searched whole
     is_quiet: bool = False  # when its turn last came, nothing had changed
-
-    def is_stale(self, now: float) -> bool:
-        return now - self.full_seconds + SLACK_SECONDS >= FULL_SECONDS
 
     def changed(self, changed_seconds: np.ndarray, now: float) -> Rectangle | None:
         """Around its blocks that have changed lately."""
@@ -50,22 +50,6 @@ class Part:
         warm = changed_seconds[:, self.first : self.last] >= since
         left, top, width, height = cv2.boundingRect(warm.view(np.uint8))
         return (self.first + left, top, width, height) if width else None
-
-    def whole(self, rows: int) -> Rectangle:
-        return self.first, 0, self.last - self.first, rows
-
-    def around(self, rectangle: Rectangle, shape: tuple[int, ...]) -> Window:
-        """The blocks that the detector needs to see, to find the faces in the rectangle."""
-        left, top, width, height = rectangle
-        margin = COARSE_MARGIN + round(MARGIN_SHARE * max(width, height))
-        margin = FINE_MARGIN if self.is_fine else margin
-        return _span(top, height, margin, shape[0]), _span(left, width, margin, shape[1])
-
-
-def _span(start: int, length: int, margin: int, limit: int) -> slice:
-    length = min(math.ceil((length + 2 * margin) / GRID) * GRID, limit)
-    first = min(max(0, start - margin), limit - length)
-    return slice(first, first + length)
 
 
 def _parts(shape: tuple[int, ...], now: float) -> list[Part]:
@@ -75,7 +59,7 @@ def _parts(shape: tuple[int, ...], now: float) -> list[Part]:
     edges = [columns * number // count for number in range(count + 1)]
     spans = [(0, columns, False), *((first, last, True) for first, last in pairwise(edges))]
     return [
-        Part(*span, now, now - FULL_SECONDS * number / (2 * len(spans)))
+        Part(*span, now, now - FULL_SECONDS * number / len(spans))
         for number, span in enumerate(spans)
     ]
 
@@ -83,75 +67,92 @@ def _parts(shape: tuple[int, ...], now: float) -> list[Part]:
 class Search:
     """Each part that has changed is searched every `scan_seconds`, but not all in one frame."""
 
-    def __init__(self) -> None:
+    def __init__(self, changes: Changes) -> None:
+        self._changes = changes
         self._shape: tuple[int, ...] = ()
         self._parts: list[Part] = []
-        self._unchecked: list[Proposal] = []
-
-    def everything(
-        self, image: np.ndarray, now: float, finder: FaceFinder, known: Sequence[FaceFit]
-    ) -> list[FaceFit]:
-        """The faces of the whole picture, other than the known ones."""
-        self._unchecked = []
-        for part in self._parts:
-            part.searched_seconds = now
-        return finder.search(image, known)
+        self._exposed_seconds = changes.changed_seconds  # without what near people hide
 
     def step(
         self,
         image: np.ndarray,
-        changes: Changes,
         now: float,
         elapsed: float,
         finder: FaceFinder,
         known: Sequence[FaceFit],
     ) -> list[FaceFit]:
         """This frame's share of the work, `elapsed` seconds after the last one; the new faces."""
-        changed_seconds, is_new_comparison = changes.changed_seconds, changes.seconds == now
-        if changed_seconds.shape != self._shape:
-            self._shape, self._parts = changed_seconds.shape, _parts(changed_seconds.shape, now)
-            return self.everything(image, now, finder, known)
+        is_compared = self._changes.seconds == now
+        if is_compared:
+            self._expose(known, image.shape[1])
+        if self._exposed_seconds.shape != self._shape:
+            self._shape = self._exposed_seconds.shape
+            self._parts = _parts(self._shape, now)
+            return finder.search(image, known)
         period = finder.settings.scan_seconds
-        spread = elapsed < min(SPREAD_SECONDS, period / 2)
-        # A proposal is checked a frame later, so each part's turn comes a frame sooner.
-        period -= elapsed if spread else 0.0
         quota = len(self._parts)
-        if spread:
-            quota = math.ceil(quota * elapsed / period) - bool(self._unchecked)
-        proposals: list[Proposal] = []
-        for part in sorted(self._parts, key=lambda part: part.searched_seconds):
-            is_due = now - part.searched_seconds + SLACK_SECONDS >= period
-            # A change in a quiet part may be as old as `scan_seconds` when it is noticed.
-            is_news = part.is_quiet and is_new_comparison
-            if is_news or (is_due and quota > 0 and (not part.is_quiet or part.is_stale(now))):
-                area = part.changed(changed_seconds, now)
-                part.is_quiet, spread = area is None, spread and not (is_news and area)
-                if part.is_stale(now) and quota > 0:
-                    area, part.full_seconds = part.whole(len(changed_seconds)), now
-                if area:
-                    proposals += self._propose(image, part, area, finder)
-                    part.searched_seconds, quota = now, quota - 1
-        if spread:
-            proposals, self._unchecked = self._unchecked, proposals
-        else:
-            proposals, self._unchecked = self._unchecked + proposals, []
+        if elapsed < min(SPREAD_SECONDS, period / 2):
+            quota = math.ceil(quota * elapsed / period)
+            if is_compared:  # which is work enough for one frame
+                quota -= 1
+        proposals = [
+            proposal
+            for part, area in self._due(now, period, quota)
+            for proposal in self._propose(image, part, area, finder)
+        ]
         if not proposals:
             return []
-        places = BoxIndex()
+        places = BoxIndex(fit.crop_box for fit in known)
         proposals.sort(key=lambda proposal: -proposal.logit)
-        distinct = [proposal for proposal in proposals if places.add_if_new(proposal.crop_box)]
-        return finder.check(image, distinct, known)
+        new = [proposal for proposal in proposals if places.add_if_new(proposal.crop_box)]
+        return finder.check(image, new, known) if new else []
+
+    def _due(self, now: float, period: float, quota: int) -> Iterator[tuple[Part, Rectangle]]:
+        """What to search in this frame: `quota` parts, and those that cannot wait."""
+        for part in sorted(self._parts, key=lambda part: part.searched_seconds):
+            # A change in a quiet part may be as old as `scan_seconds` when it is noticed.
+            is_urgent = part.is_quiet and self._changes.seconds == now
+            is_due = not part.is_quiet and now - part.searched_seconds + SLACK_SECONDS >= period
+            area = self._changed(part, now) if is_urgent or (is_due and quota > 0) else None
+            if quota > 0 and now - part.full_seconds + SLACK_SECONDS >= FULL_SECONDS:
+                area = part.first, 0, part.last - part.first, self._shape[0]
+                part.full_seconds = now
+            if area:
+                part.searched_seconds, quota = now, quota - 1
+                yield part, area
+
+    def _expose(self, known: Sequence[FaceFit], width: int) -> None:
+        """A small face is far away, so it cannot be in front of a near person."""
+        self._exposed_seconds = self._changes.changed_seconds.copy()
+        zoom = self._exposed_seconds.shape[1] / width
+        for fit in known:
+            if zoom * fit.crop_box.size > NEAR_FACE:
+                outline = (zoom * fit.crop_box.to_image(BODY)).view(float).reshape(-1, 2)
+                cv2.fillPoly(self._exposed_seconds, [outline.astype(np.int32)], (-1e9,))
+
+    def _changed(self, part: Part, now: float) -> Rectangle | None:
+        seconds = self._exposed_seconds if part.is_fine else self._changes.changed_seconds
+        area = part.changed(seconds, now)
+        part.is_quiet = area is None
+        return area
 
     def _propose(
-        self, image: np.ndarray, part: Part, rectangle: Rectangle, finder: FaceFinder
+        self, image: np.ndarray, part: Part, area: Rectangle, finder: FaceFinder
     ) -> list[Proposal]:
-        rows, columns = (
-            slice(span.start * pixels // count, span.stop * pixels // count)
-            for span, pixels, count in zip(
-                part.around(rectangle, self._shape), image.shape, self._shape, strict=False
-            )
+        left, top, width, height = area
+        margin = COARSE_MARGIN + round(MARGIN_SHARE * max(width, height))
+        margin = FINE_MARGIN if part.is_fine else margin
+        window = (
+            _span(top - margin, height + 2 * margin, self._shape[0], image.shape[0]),
+            _span(left - margin, width + 2 * margin, self._shape[1], image.shape[1]),
         )
-        smallest = finder.smallest(image)
-        if part.is_fine:
-            return finder.propose(image, smallest, (rows, columns), finest_only=True)
-        return finder.propose(image, smallest / LEVEL_RATIO, (rows, columns))
+        smallest = finder.smallest(image) / (1 if part.is_fine else LEVEL_RATIO)
+        return finder.propose(image, smallest, window, finest_only=part.is_fine)
+
+
+def _span(start: int, length: int, blocks: int, pixels: int) -> slice:
+    """In pixels, along a side of the picture that has so many blocks and pixels."""
+    start, end = max(start, 0), min(start + length, blocks)
+    length = min(math.ceil((end - start) / GRID) * GRID, blocks)
+    start = min(start, blocks - length)
+    return slice(start * pixels // blocks, (start + length) * pixels // blocks)

@@ -10,7 +10,7 @@ import numpy as np
 from fer_ros.faces.box_index import BoxIndex
 from fer_ros.faces.camera_motion import STILL
 from fer_ros.faces.changes import Changes
-from fer_ros.faces.crop_box import CropBox, cut
+from fer_ros.faces.crop_box import CropBox, cut, to_grey
 from fer_ros.faces.face_network import CROP_SIDE, FaceFit
 from fer_ros.faces.finder import FaceFinder
 from fer_ros.faces.search import BLOCKS_PER_FACE, SLACK_SECONDS, Search
@@ -34,7 +34,8 @@ class Tracker:
     def clear(self) -> None:
         self.tracks: list[Track] = []
         self._tracks: list[Track] = []  # also those on probation
-        self._changes, self._search = Changes(), Search()
+        self._changes = Changes()
+        self._search = Search(self._changes)
         self._now = self._elapsed = 0.0
         self._shift = 0j
         self._motion, self._motion_seconds = STILL, math.inf  # the last one, and how long it took
@@ -52,13 +53,15 @@ class Tracker:
         is_quick = abs(self._shift) > QUICK_TURN * image.shape[1] * self._motion_seconds
         period = min(COMPARE_SECONDS / (2 if is_quick else 1), settings.scan_seconds)
         if now - self._changes.seconds + SLACK_SECONDS >= period:
+            image = to_grey(image)  # once, for the search as well
             self._compare(image, finder)
         fits = self._follow(image, finder)
         if len(fits) < sum(track.in_view for track in self._tracks):
+            image = to_grey(image)
             self._compare(image, finder)  # the camera may have jerked
-            fits += self._search.everything(image, now, finder, fits)
+            fits += finder.search(image, fits)
         else:
-            fits += self._search.step(image, self._changes, now, self._elapsed, finder, fits)
+            fits += self._search.step(image, now, self._elapsed, finder, fits)
         if len(fits) > settings.max_faces:
             fits.sort(key=lambda fit: -fit.crop_box.size)
         self._assign(fits[: settings.max_faces], image.shape)
@@ -113,7 +116,7 @@ class Tracker:
             if number in unclaimed and track in unseen:
                 fit = unclaimed.pop(number)
                 unseen.remove(track)
-                crowded = any(other is not track for other in overlapping(fit.crop_box))
+                crowded = len(self._tracks) > 1 and bool({*overlapping(fit.crop_box)} - {track})
                 track.advance(fit, now, self._elapsed, self._camera_velocity(fit), crowded)
         for track in unseen:
             if track.in_view:

@@ -62,18 +62,19 @@ class SteadyLabel:
         present = votes.get(self.label, 0.0)
         # There is no reason to cling to UNKNOWN.
         margin = 0.0 if self.label == UNKNOWN else MARGIN
-        for label, vote in votes.items():
+        is_challenged = any(self._evidence.values()) or max(votes.values()) > present + margin
+        for label, vote in votes.items() if is_challenged else ():
             lead = (vote - present - margin) / (CLEAR_LEAD if self.label == UNKNOWN else RIVAL_LEAD)
             if label != UNKNOWN:
                 lead = min(lead, (vote - floor) / CLEAR_LEAD)
             gain = max(-2.0, min(1.0, lead))
             gathered = self._evidence.get(label, 0.0) + gain * step
             self._evidence[label] = min(max(gathered, 0.0), settings.onset_seconds + step)
-        best = max(votes, key=lambda label: (self._evidence[label], votes[label]))
+        best = max(votes, key=lambda label: (self._evidence.get(label, 0.0), votes[label]))
         held = self.label == UNKNOWN or self._age_seconds >= settings.hold_seconds
         # A face's first frame has no label to protect, but it may be caught in mid-syllable.
         obvious = first and votes[best] >= OBVIOUS and best != "surprised"
-        proven = obvious or self._evidence[best] >= settings.onset_seconds
+        proven = obvious or self._evidence.get(best, 0.0) >= settings.onset_seconds
         if best != self.label and held and proven:
             self.label, self.confidence = best, votes[best]
             self._evidence, self._age_seconds = {}, 0.0

@@ -31,11 +31,11 @@ def test_a_small_change_is_found_in_its_place():
     assert mask.mean() < 0.02
 
 
-def test_a_face_that_no_change_gave_away_is_found_within_a_second():
+def test_a_face_that_no_change_gave_away_is_found_within_two_seconds():
     recognizer = Recognizer(Settings(ignore_regions=[0, 0, 640, 480]))
     assert not play(recognizer, STERN, 1.3)[-1].faces
     recognizer.configure(Settings())
-    assert play(recognizer, STERN, 1.15, start=1.3)[-1].faces
+    assert play(recognizer, STERN, 2.15, start=1.3)[-1].faces
 
 
 @pytest.mark.parametrize("x", range(190, 460, 22))
