@@ -42,7 +42,8 @@ class Part:
     is_fine: bool
     searched_seconds: float
     full_seconds: float  # when it was last searched whole
-    is_quiet: bool = False  # when its turn last came, nothing had changed
+    area: Rectangle | None = None  # what had changed when its turn last came
+    is_urgent: bool = False  # since then, something has changed elsewhere in it
 
     def changed(self, changed_seconds: np.ndarray, now: float) -> Rectangle | None:
         """Around its blocks that have changed lately."""
@@ -50,6 +51,14 @@ class Part:
         warm = changed_seconds[:, self.first : self.last] >= since
         left, top, width, height = cv2.boundingRect(warm.view(np.uint8))
         return (self.first + left, top, width, height) if width else None
+
+    def has_missed(self, area: Rectangle | None) -> bool:
+        """Whether that area reaches well beyond what the last search saw."""
+        if area is None or self.area is None:
+            return area is not None
+        (left, top, width, height), (x, y, across, down) = self.area, area
+        beyond = max(left - x, top - y, x + across - left - width, y + down - top - height)
+        return beyond > (FINE_MARGIN if self.is_fine else 2 * COARSE_MARGIN)
 
 
 def _parts(shape: tuple[int, ...], now: float) -> list[Part]:
@@ -90,11 +99,9 @@ class Search:
             self._parts = _parts(self._shape, now)
             return finder.search(image, known)
         period = finder.settings.scan_seconds
-        quota = len(self._parts)
+        quota = len(self._parts) + 1
         if elapsed < min(SPREAD_SECONDS, period / 2):
-            quota = math.ceil(quota * elapsed / period)
-            if is_compared:  # which is work enough for one frame
-                quota -= 1
+            quota = math.ceil(len(self._parts) * elapsed / period)
         proposals = [
             proposal
             for part, area in self._due(now, period, quota)
@@ -108,18 +115,31 @@ class Search:
         return finder.check(image, new, known) if new else []
 
     def _due(self, now: float, period: float, quota: int) -> Iterator[tuple[Part, Rectangle]]:
-        """What to search in this frame: `quota` parts, and those that cannot wait."""
-        for part in sorted(self._parts, key=lambda part: part.searched_seconds):
-            # A change in a quiet part may be as old as `scan_seconds` when it is noticed.
-            is_urgent = part.is_quiet and self._changes.seconds == now
-            is_due = not part.is_quiet and now - part.searched_seconds + SLACK_SECONDS >= period
-            area = self._changed(part, now) if is_urgent or (is_due and quota > 0) else None
-            if quota > 0 and now - part.full_seconds + SLACK_SECONDS >= FULL_SECONDS:
+        """What to search in this frame: at most `quota` parts, the urgent ones first."""
+        is_compared = self._changes.seconds == now
+        for part in self._parts if is_compared else ():
+            # Such a change may be as old as `scan_seconds` when it is noticed.
+            part.is_urgent = part.has_missed(self._changed(part, now))
+        for part in sorted(self._parts, key=lambda p: (not p.is_urgent, p.searched_seconds)):
+            # Comparing is work enough for a frame in which only one part could be searched.
+            if not quota or (is_compared and quota == 1 and not part.is_urgent):
+                return
+            area = None
+            if part.is_urgent or (
+                part.area and now - part.searched_seconds + SLACK_SECONDS >= period
+            ):
+                area = part.area = self._changed(part, now)
+            if now - part.full_seconds + SLACK_SECONDS >= FULL_SECONDS:
                 area = part.first, 0, part.last - part.first, self._shape[0]
                 part.full_seconds = now
+            part.is_urgent = False
             if area:
                 part.searched_seconds, quota = now, quota - 1
                 yield part, area
+
+    def _changed(self, part: Part, now: float) -> Rectangle | None:
+        seconds = self._exposed_seconds if part.is_fine else self._changes.changed_seconds
+        return part.changed(seconds, now)
 
     def _expose(self, known: Sequence[FaceFit], width: int) -> None:
         """A small face is far away, so it cannot be in front of a near person."""
@@ -129,12 +149,6 @@ class Search:
             if zoom * fit.crop_box.size > NEAR_FACE:
                 outline = (zoom * fit.crop_box.to_image(BODY)).view(float).reshape(-1, 2)
                 cv2.fillPoly(self._exposed_seconds, [outline.astype(np.int32)], (-1e9,))
-
-    def _changed(self, part: Part, now: float) -> Rectangle | None:
-        seconds = self._exposed_seconds if part.is_fine else self._changes.changed_seconds
-        area = part.changed(seconds, now)
-        part.is_quiet = area is None
-        return area
 
     def _propose(
         self, image: np.ndarray, part: Part, area: Rectangle, finder: FaceFinder

@@ -53,3 +53,13 @@ def test_a_newcomer_between_two_full_searches_is_found_as_soon_as_by_one(x, y, s
     )
     seen = play(Recognizer(), lambda now: entered if now > 1.25 else empty, 1.6)
     assert len(seen[-1].faces) == 1
+
+
+@pytest.mark.parametrize("arrival", [1.01, 1.05, 1.11, 1.15, 1.19])
+def test_a_newcomer_does_not_wait_for_the_search_of_a_flicker_above_them(arrival):
+    def scene(now):
+        picture = compose([Figure("collins", 100, 400, 40)] if now > arrival else [])
+        picture[10:50, 80:120] = 255 * (round(now * 30) % 7 > 3)
+        return picture
+
+    assert play(Recognizer(), scene, arrival + 0.28)[-1].faces
