@@ -67,9 +67,8 @@ def main() -> None:
     ):
         results = [measure(spoil, amount) for amount in amounts]
         rows = [["right", *(percent(r[0].mean()) for r in results)]]
-        rows += [["median sharpness", *(f"{np.median(r[2]):.2f}" for r in results)]] * (
-            spoil is blurred
-        )
+        if spoil is blurred:
+            rows.append(["median sharpness", *(f"{np.median(r[2]):.2f}" for r in results)])
         print(table([[name, *amounts], *rows]), end="\n\n")
 
 

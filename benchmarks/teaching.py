@@ -94,10 +94,12 @@ def main() -> None:
                 groups = {
                     "their other pictures": held,
                     "of those, neutral": resting,
-                    "neutral, where the taught was misread": resting * misread,
+                    "neutral, where the taught was misread": resting if misread else [],
                     "of those, expressions": [pair for pair in held if pair[0] != "neutral"],
-                    "the set's other people": others[:: len(others) // OTHERS + 1] * (turn == 0),
-                    "FER+": ferplus * (method == "cnn" and turn == 0),
+                    "the set's other people": others[:: len(others) // OTHERS + 1]
+                    if turn == 0
+                    else [],
+                    "FER+": ferplus if method == "cnn" and turn == 0 else [],
                 }
                 for group, pairs in groups.items():
                     results[group][0].extend(right(plain, pairs))

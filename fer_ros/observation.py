@@ -41,13 +41,15 @@ class Pose(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Face:
+    """One face in one frame. Its `id` stays for the length of a visit."""
+
     id: int
     box: Box
     score: float  # that it is a face
     landmarks: np.ndarray  # 68 x 2 pixels, in dlib's order
     pose: Pose
     size: float  # pixels that the head would span if it were frontal
-    probabilities: Mapping[str, float]  # of this frame alone
+    probabilities: Mapping[str, float]  # of this frame, with no smoothing
     expression: str  # the steady label, or UNKNOWN
     confidence: float  # the label's recent mean probability; 0 for UNKNOWN
     reason: str  # why the expression is UNKNOWN; otherwise empty
@@ -63,6 +65,8 @@ class Face:
 
 @dataclass(frozen=True)
 class Event:
+    """A visit has begun or ended, or a face's steady label has changed."""
+
     kind: str  # APPEARED, CHANGED or LEFT
     face: Face  # as it was last seen
 
@@ -73,6 +77,8 @@ class Event:
 
 @dataclass(frozen=True)
 class Observation:
+    """Everything that is said about one frame."""
+
     stamp_ns: int
     faces: list[Face]  # those in view: the addressee, then the others from the largest down
     events: list[Event]

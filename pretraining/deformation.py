@@ -21,7 +21,7 @@ PIXELS = CANVAS.from_image(np.arange(0.5, SIDE) + 1j * np.arange(0.5, SIDE)[:, N
 
 
 class Deformation(NamedTuple):
-    """Maps over the clay's canvas, given where a point ends. Lengths are in crop sizes."""
+    """Maps over `face_warp`'s canvas, given where a point ends. Lengths are in crop sizes."""
 
     rest: np.ndarray  # the 68 landmarks before the change
     flow: np.ndarray  # 2 x SIDE x SIDE
@@ -101,7 +101,7 @@ def _steadied(face: Subject) -> tuple[np.ndarray, np.ndarray]:
 
 
 def imprint(face_warp: FaceWarp, deformation: Deformation, shading: float = 1.0) -> None:
-    """Do to the clay what was done to the deformation's face, feature on feature."""
+    """Do to the warped face what was done to the deformation's face, feature on feature."""
     rest, *maps = deformation
     if face_warp.random.random() < 0.5:
         rest = -rest[MIRRORED].conjugate()

@@ -66,11 +66,11 @@ class Teacher:
         return softmax(both + BIAS, axis=1).astype(np.float32), features
 
     def teach(self, faces: Sequence[Subject]) -> list[Subject]:
-        """The same faces with its readings, and without their colour."""
+        """The same faces with its labels, and without their colour."""
+        chunks = [faces[start : start + CHUNK] for start in range(0, len(faces), CHUNK)]
         return [
             face._replace(taught=taught, features=features, colour=None)
-            for start in tqdm(range(0, len(faces), CHUNK), mininterval=20)
-            for chunk in [faces[start : start + CHUNK]]
+            for chunk in tqdm(chunks, mininterval=20)
             for face, taught, features in zip(chunk, *self.read(chunk), strict=True)
         ]
 

@@ -18,6 +18,8 @@ MAX_BLOCK = 4  # more samples for each crop pixel cost time and change no result
 
 
 class CropBox(NamedTuple):
+    """A turned square, in an image's pixels."""
+
     centre: complex
     axis: complex  # from the square's left edge to its right edge
 
@@ -38,6 +40,7 @@ class CropBox(NamedTuple):
 
 
 def to_grey(image: np.ndarray) -> np.ndarray:
+    """A grey or BGR image as a grey one."""
     if image.ndim == 2:
         return image
     if image.strides[2] < 0:  # a reversed view of RGB, which OpenCV would first copy

@@ -12,8 +12,8 @@ SIDE = 20  # of the template: half the resolution of the crop, without its rim
 RIM = (CROP_SIDE - 2 * SIDE) // 2
 BLOCKS = 5, 5  # each is about as large as an eye, or half a mouth
 MIN_SHIFT, MAX_SHIFT = 0.005, 0.04  # crop sizes; the method reaches one pixel of the template
-# Of the face's contrast, in the block that has changed most. Lips that part enough to count as
-# speech change by more; docs/performance.md has what this costs in accuracy.
+# The most that a block may change, as a share of the face's contrast. Within these limits, the
+# network's answers differ about as much as they do between two crops of one picture.
 MAX_CHANGE = 0.18
 MOUTH_CHANGE = 0.08
 _STRICTNESS = np.ones(BLOCKS, np.float32)

@@ -25,6 +25,8 @@ def sample(grey: np.ndarray, positions: np.ndarray) -> np.ndarray:
 
 
 class Aam(NamedTuple):
+    """An active appearance model, with all that its fit needs."""
+
     mean_shape: np.ndarray  # vertices, centred on zero
     basis: np.ndarray  # parameters x vertices, orthonormal: SIMILARITY, then the shape modes
     deviations: np.ndarray  # of the training shapes along each mode
