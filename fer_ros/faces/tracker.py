@@ -60,8 +60,10 @@ class Tracker:
             image = to_grey(image)
             self._compare(image, finder)  # the camera may have jerked
             fits += finder.search(image, fits)
-        else:
-            fits += self._search.step(image, now, self._elapsed, finder, fits)
+        elif found := self._search.step(image, now, self._elapsed, finder, fits):
+            fits += found
+            if not all(track.in_view for track in self._tracks):
+                self._compare(to_grey(image), finder)  # or have come back to someone
         if len(fits) > settings.max_faces:
             fits.sort(key=lambda fit: -fit.crop_box.size)
         self._assign(fits[: settings.max_faces], image.shape)
