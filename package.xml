@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>fer_ros</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Facial expressions from camera images, for ROS 2 robots</description>
   <maintainer email="maintainers@users.noreply.ferros.example">fer_ros maintainers</maintainer>
   <license>Apache-2.0</license>

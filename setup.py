@@ -31,7 +31,7 @@ setup(
         ("share/fer_ros/config", glob("config/*")),
     ],
     name="fer_ros",
-    version="0.2.0",
+    version="0.3.0",
     description="Facial expressions from camera images, for ROS 2 robots",
     license="Apache-2.0",
     python_requires=">=3.10",
@@ -58,7 +58,7 @@ setup(
         "ros": [f"{name}; {WHEELS}" for name in ROS],
         "test": ["onnx", "pytest"],
         "dev": ["mypy", "ruff", "types-PyYAML", *(f"{n}; {WHEELS}" for n in MESSAGE_GENERATORS)],
-        "pretraining": ["onnx", "openvino", "torch"],
+        "pretraining": ["onnx", "openvino", "torch", "transformers"],
     },
     entry_points={
         "console_scripts": [

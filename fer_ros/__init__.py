@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from fer_ros.recognizer import Recognizer
     from fer_ros.settings import Settings
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Recognizer", "Settings"]
 
 
