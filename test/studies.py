@@ -81,8 +81,8 @@ def moment(seconds, word, smile=0.0, labels=("neutral", "happy"), reason="", fir
 
 def measured(moments, events=(), window=None, labels=("neutral", "happy"), remarks=None):
     from fer_ros.methods import Classifier
-    from fer_ros.recordings.events import Window
-    from fer_ros.recordings.measures import Measurer
+    from fer_ros.recordings.studies.events import Window
+    from fer_ros.recordings.studies.measures import Measurer
 
     measurer = Measurer(Classifier(None, labels, "made up", ""), None)
     for each in moments:

@@ -19,15 +19,21 @@ from fer_ros.cli.options import (
 )
 from fer_ros.labels import in_order
 from fer_ros.methods import load_classifier
-from fer_ros.recordings import extras
-from fer_ros.recordings.batch import TEXT_KINDS, Job, Outcome, Output, analyse_all
-from fer_ros.recordings.files import check_outputs
 from fer_ros.recordings.kinds import is_bag
-from fer_ros.recordings.manifest import FOR_SUMMARIES, SUFFIXES, Entry, read_manifest, with_model
+from fer_ros.recordings.output_files import check_outputs
 from fer_ros.recordings.recording import LISTED
 from fer_ros.recordings.replay import Span
+from fer_ros.recordings.results import extras
 from fer_ros.recordings.sources import find_recordings
-from fer_ros.recordings.subject import Region
+from fer_ros.recordings.studies.batch import TEXT_KINDS, Job, Outcome, Output, analyse_all
+from fer_ros.recordings.studies.manifest import (
+    FOR_SUMMARIES,
+    SUFFIXES,
+    Entry,
+    read_manifest,
+    with_model,
+)
+from fer_ros.recordings.studies.subject import Region
 from fer_ros.settings import Settings
 from fer_ros.tables.times import parse_seconds
 

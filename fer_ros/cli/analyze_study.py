@@ -9,10 +9,10 @@ from pathlib import Path
 
 from fer_ros.cli.options import duration, origin_of
 from fer_ros.evaluation.report import page, study_page
-from fer_ros.evaluation.studies.summary import summarise, table_files, write_tables
-from fer_ros.recordings.batch import Job, Outcome
-from fer_ros.recordings.events import Event, EventOptions, Window, read_events
-from fer_ros.recordings.manifest import Entry, names_a_table
+from fer_ros.evaluation.summaries.summary import summarise, table_files, write_tables
+from fer_ros.recordings.studies.batch import Job, Outcome
+from fer_ros.recordings.studies.events import Event, EventOptions, Window, read_events
+from fer_ros.recordings.studies.manifest import Entry, names_a_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:

@@ -17,8 +17,8 @@ from fer_ros.cli.options import (
     positive,
     settings_from,
 )
-from fer_ros.evaluation.report import page, summary, text
-from fer_ros.recordings.files import check_outputs
+from fer_ros.evaluation.report import evaluation_data, page, text
+from fer_ros.recordings.output_files import check_outputs
 from fer_ros.settings import METHODS, NodeSettings, Settings
 
 CHECKABLE = ("accuracy", "accuracy_when_answering", "mean_recall", "kappa")
@@ -90,10 +90,10 @@ def run(args: argparse.Namespace) -> int:
         check_outputs(page.report_files(args.report, entries is not None), inputs, args.force)
     if entries is None:
         scores = evaluate_dataset.evaluate(args.input, variants, args)
-        results = summary.of_dataset(scores, variants, args.thumbnails)
+        results = evaluation_data.of_dataset(scores, variants, args.thumbnails)
     else:
         runs, failed = evaluate_recordings.evaluate(entries, variants, args)
-        results = summary.of_recordings(runs, failed, variants, args.thumbnails)
+        results = evaluation_data.of_recordings(runs, failed, variants, args.thumbnails)
     print(text.summary(results))
     if args.report:
         origin = origin_of(args, [args.input], next(iter(variants.values())))

@@ -13,9 +13,9 @@ from fer_ros.evaluation.recordings.scoring import Evaluated, evaluate_recording
 from fer_ros.labels import canonical, in_order
 from fer_ros.methods import load_classifier
 from fer_ros.recordings.kinds import VIDEO, is_bag, kind_of
-from fer_ros.recordings.manifest import FOR_SCORES, Entry, read_manifest, with_model
-from fer_ros.recordings.subject import Region
-from fer_ros.recordings.workers import Failure, in_workers
+from fer_ros.recordings.studies.manifest import FOR_SCORES, Entry, read_manifest, with_model
+from fer_ros.recordings.studies.subject import Region
+from fer_ros.recordings.studies.workers import Failure, in_workers
 from fer_ros.settings import NodeSettings
 from fer_ros.tables.times import parse_seconds
 

@@ -14,7 +14,7 @@ from fer_ros.faces.network import resolve_runtime
 from fer_ros.installing import pip_command
 from fer_ros.methods import model_file
 from fer_ros.methods.imported import ARCFACE, BGR, BOX, GREY, RGB, description_of
-from fer_ros.recordings.files import check_outputs, staged
+from fer_ros.recordings.output_files import check_outputs, staged
 from fer_ros.training.importing import IGNORED, Told, try_on_portraits, wrap
 
 

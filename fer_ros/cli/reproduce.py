@@ -11,7 +11,7 @@ from fer_ros.cli.options import add_force, positive
 from fer_ros.evaluation.datasets import figures, papers
 from fer_ros.evaluation.datasets.protocols import BY_IMAGE, CrossValidation, choose_split
 from fer_ros.labels import LABELS
-from fer_ros.recordings.files import check_outputs, staged
+from fer_ros.recordings.output_files import check_outputs, staged
 from fer_ros.settings import Settings
 from fer_ros.tables.writer import write_rows
 

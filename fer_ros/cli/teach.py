@@ -19,7 +19,7 @@ from fer_ros.cli.teach_sources import take_all
 from fer_ros.evaluation.taught import assess
 from fer_ros.labels import RESERVED, canonical
 from fer_ros.methods import load_classifier, model_file
-from fer_ros.recordings.files import check_outputs, staged
+from fer_ros.recordings.output_files import check_outputs, staged
 from fer_ros.recordings.photos import photos_below
 from fer_ros.settings import Settings
 from fer_ros.teaching.adapt import adapt, starting_model

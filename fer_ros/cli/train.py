@@ -14,7 +14,7 @@ from fer_ros.evaluation.datasets import protocols
 from fer_ros.evaluation.datasets.protocols import Score
 from fer_ros.methods import from_model, model_file
 from fer_ros.methods.model_file import Model
-from fer_ros.recordings.files import check_outputs, staged
+from fer_ros.recordings.output_files import check_outputs, staged
 from fer_ros.settings import METHODS, Settings, TrainingSettings
 from fer_ros.training.examples import Example, fingerprints
 

@@ -10,7 +10,7 @@ import numpy as np
 from fer_ros.demo import scene
 from fer_ros.recordings.bags.types import header_message, message_class
 from fer_ros.recordings.bags.writer import BagWriter
-from fer_ros.recordings.files import check_outputs, staged
+from fer_ros.recordings.output_files import check_outputs, staged
 
 IMAGES, INFO = "/camera/image_raw/compressed", "/camera/camera_info"
 START_NS = 1_700_000_000 * 10**9

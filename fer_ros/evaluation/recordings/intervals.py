@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fer_ros.recordings.subject import Region
+from fer_ros.recordings.studies.subject import Region
 from fer_ros.tables.times import EPOCH_SECONDS
 
 OVERRUN_SECONDS = 2.0  # people let the last label run a little past the end

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from fer_ros.evaluation.recordings.intervals import Interval
 from fer_ros.labels import NO_CAMERA, NOBODY, UNKNOWN, canonical
-from fer_ros.recordings.subject import Region
+from fer_ros.recordings.studies.subject import Region
 from fer_ros.tables.elan import MODEL_LABELLED, of_tier, read_eaf
 from fer_ros.tables.reader import (
     DELIMITERS,

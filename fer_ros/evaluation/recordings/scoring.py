@@ -13,11 +13,11 @@ from fer_ros.evaluation.recordings.intervals import Interval, place
 from fer_ros.evaluation.recordings.timeline import Stretch, Tally, stretches
 from fer_ros.methods import load_classifier, trained_on
 from fer_ros.recordings.episodes import FaceRuns, Run
-from fer_ros.recordings.manifest import Entry
 from fer_ros.recordings.replay import Moment, replay, shots_of
-from fer_ros.recordings.series import Series
 from fer_ros.recordings.sources import open_recording
-from fer_ros.recordings.subject import Region
+from fer_ros.recordings.studies.manifest import Entry
+from fer_ros.recordings.studies.series import Series
+from fer_ros.recordings.studies.subject import Region
 from fer_ros.settings import NodeSettings
 from fer_ros.training.examples import checksum_of
 

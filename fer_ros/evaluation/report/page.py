@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fer_ros.evaluation.report import numbers, plots
-from fer_ros.recordings.files import staged
+from fer_ros.recordings.output_files import staged
 from fer_ros.tables.writer import write_rows
 
 Data = dict[str, Any]
@@ -45,7 +45,7 @@ def report_files(page: Path, of_recordings: bool) -> list[Path]:
 
 
 def write_report(summary: Data, page: Path) -> list[Path]:
-    """An evaluation, as `summary.py` gives it: all of its files, or none."""
+    """An evaluation, as `evaluation_data.py` gives it: all of its files, or none."""
     files = report_files(page, bool(summary["recordings"]))
     with contextlib.ExitStack() as stack:
         drafts = [stack.enter_context(staged(file)) for file in files]

@@ -13,11 +13,11 @@ import numpy as np
 from fer_ros.evaluation.report import plots
 from fer_ros.evaluation.report.numbers import interval, number
 from fer_ros.evaluation.report.page import Data, write_page
-from fer_ros.evaluation.studies.groups import Row
-from fer_ros.evaluation.studies.summary import Tables
+from fer_ros.evaluation.summaries.groups import Row
+from fer_ros.evaluation.summaries.summary import Tables
 from fer_ros.labels import ACTIONS, NO_CAMERA, NOBODY, UNKNOWN
-from fer_ros.recordings.batch import Job, Outcome
-from fer_ros.recordings.files import staged
+from fer_ros.recordings.output_files import staged
+from fer_ros.recordings.studies.batch import Job, Outcome
 from fer_ros.tables.markdown import table
 
 LEAST_RANGE = 0.2  # of a plot around events, so that noise does not fill it

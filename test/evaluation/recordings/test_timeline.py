@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from fer_ros.evaluation.recordings.intervals import Interval
-from fer_ros.evaluation.recordings.study import difference, tabulate
+from fer_ros.evaluation.recordings.pooling import difference, tabulate
 from fer_ros.evaluation.recordings.timeline import Tally, score
 from fer_ros.recordings.episodes import Runs
-from fer_ros.recordings.manifest import Entry
+from fer_ros.recordings.studies.manifest import Entry
 
 TRUTH = [Interval(0, 10, "neutral"), Interval(10, 20, "happy"), Interval(30, 40, "sad")]
 CHANGES = [

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fer_ros.recordings.replay import WHOLE, Span
-from fer_ros.recordings.subject import Region
+from fer_ros.recordings.studies.subject import Region
 from fer_ros.settings import NodeSettings
 from fer_ros.tables.reader import Spellings, path_in, read_table
 from fer_ros.tables.times import check_decimal_marks, parse_seconds

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from studies import DEFINITIONS, START, write_session
 
-from fer_ros.recordings.events import EventOptions, read_events
-from fer_ros.recordings.manifest import Entry
+from fer_ros.recordings.studies.events import EventOptions, read_events
+from fer_ros.recordings.studies.manifest import Entry
 
 pytest.importorskip("rosbags")
 EVENTS = [(0.1, "idle"), (0.3, "error"), (0.5, "error")]

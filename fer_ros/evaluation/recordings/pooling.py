@@ -10,7 +10,7 @@ import numpy as np
 
 from fer_ros.evaluation.metrics import middle_95, resamples
 from fer_ros.evaluation.recordings.timeline import Tally, score
-from fer_ros.recordings.manifest import Entry
+from fer_ros.recordings.studies.manifest import Entry
 
 POOLED = "(pooled)"
 TOTALS = ("frames", "labelled_seconds", "episodes_caught", "episodes_missed")

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fer_ros.evaluation.estimates import average, mean_of, unpaired_difference
-from fer_ros.recordings.manifest import Entry
+from fer_ros.recordings.studies.manifest import Entry
 
 Row = dict[str, Any]
 Item = TypeVar("Item")

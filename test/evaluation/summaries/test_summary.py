@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 from studies import START, measured, moment
 
-from fer_ros.evaluation.studies.summary import summarise
-from fer_ros.recordings.events import Event, Window
-from fer_ros.recordings.manifest import Entry
+from fer_ros.evaluation.summaries.summary import summarise
+from fer_ros.recordings.studies.events import Event, Window
+from fer_ros.recordings.studies.manifest import Entry
 
 LABELS, WINDOW = ("neutral", "happy"), Window(1, 2)
 

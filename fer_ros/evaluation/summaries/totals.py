@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from fer_ros.evaluation.estimates import mean_of
-from fer_ros.evaluation.studies.groups import Groups, Row, differences, grouped, stacked
+from fer_ros.evaluation.summaries.groups import Groups, Row, differences, grouped, stacked
 from fer_ros.labels import ACTIONS, NO_CAMERA, NOBODY, UNKNOWN
-from fer_ros.recordings.manifest import Entry
-from fer_ros.recordings.measures import Measured
+from fer_ros.recordings.studies.manifest import Entry
+from fer_ros.recordings.studies.measures import Measured
 
 Study = Sequence[tuple[Entry, Measured]]
 

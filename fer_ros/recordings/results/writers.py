@@ -11,9 +11,9 @@ from fer_ros.faces.location import Intrinsics, locate
 from fer_ros.labels import ACTIONS, NO_CAMERA, NOBODY, UNKNOWN
 from fer_ros.observation import Face
 from fer_ros.recordings.episodes import Episodes, FaceRuns, Runs
-from fer_ros.recordings.extras import Extra
 from fer_ros.recordings.replay import Moment
-from fer_ros.recordings.result_bag import camera_of
+from fer_ros.recordings.results.extras import Extra
+from fer_ros.recordings.results.result_bag import camera_of
 from fer_ros.tables.elan import ADDRESSEE_TIER, MODEL_LABELLED, write_eaf
 from fer_ros.tables.writer import Sheet
 

@@ -10,7 +10,7 @@ import numpy as np
 from fer_ros.labels import ACTIONS
 from fer_ros.recordings.episodes import Runs
 from fer_ros.recordings.replay import Moment
-from fer_ros.recordings.subject import Region, subject_of
+from fer_ros.recordings.studies.subject import Region, subject_of
 from fer_ros.temporal.steady import AMBIGUOUS, SETTLING, SPEAKING
 
 READABLE = ("", SETTLING, AMBIGUOUS, SPEAKING)  # any other reason is a fault of the view

@@ -3,8 +3,8 @@ import signal
 
 import pytest
 
-from fer_ros.recordings import workers
-from fer_ros.recordings.workers import Failure, in_workers
+from fer_ros.recordings.studies import workers
+from fer_ros.recordings.studies.workers import Failure, in_workers
 
 
 def test_a_task_that_raises_or_whose_process_dies_costs_only_itself():

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from fer_ros.labels import fold
 from fer_ros.recordings.kinds import bag_files
-from fer_ros.recordings.manifest import HEADINGS, Entry
+from fer_ros.recordings.studies.manifest import HEADINGS, Entry
 from fer_ros.tables.elan import of_tier, read_eaf
 from fer_ros.tables.reader import Row, Spellings, heading_word, path_in, read_table
 from fer_ros.tables.times import check_decimal_marks, parse_seconds
@@ -97,7 +97,7 @@ def _chosen(names: Sequence[str], wanted: Collection[str]) -> set[str]:
 def _from_bag(path: Path, topic: str, field: str | None) -> list[Event]:
     if not bag_files(path):
         raise LookupError(f"it is no bag, so it has no topic {topic}")
-    from fer_ros.recordings.bag_events import named_messages
+    from fer_ros.recordings.studies.bag_events import named_messages
 
     return [Event(name, ns / 1e9, True) for ns, name in named_messages(path, topic, field)]
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from fer_ros.evaluation.estimates import average, mean_of
-from fer_ros.evaluation.studies.groups import Groups, Row, differences, grouped, stacked
-from fer_ros.evaluation.studies.totals import Study, course_measures, identity
-from fer_ros.recordings.events import Window
-from fer_ros.recordings.measures import Around, Measured, course_edges
+from fer_ros.evaluation.summaries.groups import Groups, Row, differences, grouped, stacked
+from fer_ros.evaluation.summaries.totals import Study, course_measures, identity
+from fer_ros.recordings.studies.events import Window
+from fer_ros.recordings.studies.measures import Around, Measured, course_edges
 
 People = Mapping[str, Sequence[Around]]
 

@@ -12,19 +12,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fer_ros.methods import load_classifier
-from fer_ros.recordings import writers
-from fer_ros.recordings.events import Event, Window
-from fer_ros.recordings.extras import Extra
-from fer_ros.recordings.files import drafts_in, staged
 from fer_ros.recordings.kinds import VIDEO, kind_of
-from fer_ros.recordings.manifest import Entry, with_model
-from fer_ros.recordings.measures import Measured, Measurer
+from fer_ros.recordings.output_files import drafts_in, staged
 from fer_ros.recordings.replay import replay, shots_of
-from fer_ros.recordings.result_bag import ResultBag
-from fer_ros.recordings.result_video import ResultVideo
+from fer_ros.recordings.results import writers
+from fer_ros.recordings.results.extras import Extra
+from fer_ros.recordings.results.result_bag import ResultBag
+from fer_ros.recordings.results.result_video import ResultVideo
 from fer_ros.recordings.sources import open_recording
+from fer_ros.recordings.studies.events import Event, Window
+from fer_ros.recordings.studies.manifest import Entry, with_model
+from fer_ros.recordings.studies.measures import Measured, Measurer
+from fer_ros.recordings.studies.workers import Failure, in_workers
 from fer_ros.recordings.video import CODECS
-from fer_ros.recordings.workers import Failure, in_workers
 from fer_ros.settings import NodeSettings
 from fer_ros.tables.elan import media_link
 

@@ -13,8 +13,8 @@ import numpy as np
 from fer_ros.evaluation.datasets.protocols import Score
 from fer_ros.evaluation.metrics import Confusion, gain_interval
 from fer_ros.evaluation.recordings.intervals import Interval
+from fer_ros.evaluation.recordings.pooling import difference, tabulate
 from fer_ros.evaluation.recordings.scoring import Evaluated
-from fer_ros.evaluation.recordings.study import difference, tabulate
 from fer_ros.evaluation.recordings.timeline import Tally
 from fer_ros.evaluation.report.page import Data
 from fer_ros.frames.encodings import BadFrameError
@@ -23,7 +23,7 @@ from fer_ros.recognizer import Recognizer
 from fer_ros.recordings.episodes import Run
 from fer_ros.recordings.replay import timed
 from fer_ros.recordings.sources import open_recording
-from fer_ros.recordings.subject import Region
+from fer_ros.recordings.studies.subject import Region
 from fer_ros.settings import NodeSettings
 
 MAX_MISTAKES = 60

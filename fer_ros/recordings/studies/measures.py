@@ -9,10 +9,10 @@ import numpy as np
 
 from fer_ros.methods import Classifier
 from fer_ros.recordings.episodes import FaceRuns, Run
-from fer_ros.recordings.events import Event, Window
 from fer_ros.recordings.replay import Moment
-from fer_ros.recordings.series import SHORTEST_STEP_SECONDS, Series
-from fer_ros.recordings.subject import Region
+from fer_ros.recordings.studies.events import Event, Window
+from fer_ros.recordings.studies.series import SHORTEST_STEP_SECONDS, Series
+from fer_ros.recordings.studies.subject import Region
 from fer_ros.tables.times import EPOCH_SECONDS
 
 MAX_COURSE_STEPS = 100

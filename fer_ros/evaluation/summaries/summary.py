@@ -6,10 +6,10 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from fer_ros.evaluation.studies import courses, totals
-from fer_ros.evaluation.studies.groups import Row
-from fer_ros.recordings.events import Window
-from fer_ros.recordings.files import staged
+from fer_ros.evaluation.summaries import courses, totals
+from fer_ros.evaluation.summaries.groups import Row
+from fer_ros.recordings.output_files import staged
+from fer_ros.recordings.studies.events import Window
 from fer_ros.tables.writer import write_rows
 
 Tables = dict[str, list[Row]]

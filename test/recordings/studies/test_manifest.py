@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from fer_ros.recordings.manifest import FOR_SCORES, FOR_SUMMARIES, Entry, read_manifest
 from fer_ros.recordings.replay import Span
+from fer_ros.recordings.studies.manifest import FOR_SCORES, FOR_SUMMARIES, Entry, read_manifest
 
 
 @pytest.fixture

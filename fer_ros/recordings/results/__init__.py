@@ -1,0 +1,1 @@
+"""What `fer analyze` writes about each frame: tables, ELAN drafts, bags and videos."""
