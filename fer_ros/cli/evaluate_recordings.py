@@ -80,7 +80,8 @@ def evaluate(
     distinct = {each for row in settings for each in row}
     known = in_order(label for each in distinct for label in load_classifier(each).labels)
     # All labels first, so that a slip in the last file does not show after an hour's work.
-    tasks, remarks = [], list[list[str]]()
+    tasks = []
+    remarks: list[list[str]] = []
     for entry, row in zip(entries, settings, strict=True):
         assert entry.labels is not None
         remarks.append([])

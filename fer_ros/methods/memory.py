@@ -31,6 +31,7 @@ def keys(patterns: Sequence[np.ndarray], mean: np.ndarray, basis: np.ndarray) ->
 
 
 def likeness(some: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Of each of N unit vectors to each of M others: N x M, from 0 to 1."""
     return np.exp((some @ others.T - 1) / WIDTH)
 
 

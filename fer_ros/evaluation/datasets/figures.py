@@ -18,6 +18,7 @@ def _one_of_each(examples: Sequence[Example]) -> dict[str, View]:
 
 
 def averaged_faces(examples: Sequence[Example]) -> Figure:
+    """A face of each label, as `pattern_svm` sees it with each block size and level."""
     faces = _one_of_each(examples)
     figure = Figure(figsize=(1.3 * len(BLOCKS_AND_LEVELS), 1.5 * len(faces)), layout="constrained")
     grid = figure.subplots(len(faces), len(BLOCKS_AND_LEVELS), squeeze=False)
@@ -32,6 +33,7 @@ def averaged_faces(examples: Sequence[Example]) -> Figure:
 
 
 def fitted_shapes(examples: Sequence[Example], modes: int) -> Figure:
+    """A face of each label, with the shapes that appearance models of so many modes fit to it."""
     aams = build_aams([prepare(*example.view) for example in examples if example.view], modes)
     faces = _one_of_each(examples)
     figure = Figure(figsize=(2.4 * len(faces), 2.9), layout="constrained")

@@ -72,6 +72,7 @@ def choose_split(examples: Sequence[Example], wanted: str | None) -> str:
 
 
 def describe_split(examples: Sequence[Example], by: str) -> str:
+    """What that way of splitting means for the scores, in words."""
     if by == BY_SUBJECT:
         return f"split by subject ({len({example.item.subject for example in examples})} people)"
     return "split by image (one person may be on both sides, so strangers may score lower)"
@@ -80,6 +81,7 @@ def describe_split(examples: Sequence[Example], by: str) -> str:
 def folds_of(
     examples: Sequence[Example], by: str, count: int, seed: int
 ) -> list[tuple[list[Example], list[Example]]]:
+    """`count` pairs of training and test examples, split `by` subject or image."""
     labels = np.array([example.item.label for example in examples])
     subjects = np.array([e.item.subject for e in examples]) if by == BY_SUBJECT else None
     return [

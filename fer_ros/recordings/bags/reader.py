@@ -15,6 +15,7 @@ from typing import Any
 import yaml
 import zstandard
 from rosbags import rosbag1, rosbag2
+from rosbags.typesys.store import Typestore
 
 from fer_ros.frames.compressed import ZSTD_MAGIC
 from fer_ros.frames.encodings import MAX_MESSAGE_BYTES
@@ -23,6 +24,7 @@ from fer_ros.recordings.bags.salvage import (
     Record,
     needs_no_salvage,
     salvage,
+    salvage_definition,
 )
 from fer_ros.recordings.bags.types import typestore
 
@@ -52,7 +54,32 @@ class Bag:
         self._stack.close()
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:
-        """In the order of recording, as CDR whatever the bag's own format."""
+        """In the order of recording, as CDR whatever the bag's own format. Only of our types."""
+        for is_ros2, record in self._stored(topics):
+            if is_ros2:
+                yield record
+            else:
+                yield record._replace(data=bytes(typestore().ros1_to_cdr(record.data, record.kind)))
+
+    def messages(self, topic: str, kind: str, store: Typestore) -> Iterator[tuple[int, Any]]:
+        """Of any type in `store`: each one's time of recording in nanoseconds, and its fields."""
+        for is_ros2, record in self._stored([topic]):
+            decode = store.deserialize_cdr if is_ros2 else store.deserialize_ros1
+            yield record.recorded_ns, decode(record.data, kind)
+
+    def definition(self, kind: str) -> str:
+        """The text that defines this message type, or an empty one if the bag does not hold it."""
+        for path, reader in self._files:
+            if reader is None:
+                texts = [salvage_definition(path, kind)]
+            else:
+                texts = [each.msgdef.data for each in reader.connections if each.msgtype == kind]
+            if texts and texts[0]:
+                return texts[0]
+        return ""
+
+    def _stored(self, topics: Collection[str]) -> Iterator[tuple[bool, Record]]:
+        """Each record, unpacked but in its file's own format, and whether that is ROS 2's."""
         for path, reader in self._files:
             records = _uncached(path, self._records(path, reader, topics))
             for record in self._until_damage(path, records):
@@ -64,10 +91,7 @@ class Bag:
                         )
                         continue
                     record = record._replace(data=unpacked)
-                elif path.suffix not in (".db3", ".mcap"):
-                    converted = typestore().ros1_to_cdr(record.data, record.kind)
-                    record = record._replace(data=bytes(converted))
-                yield record
+                yield path.suffix in (".db3", ".mcap"), record
 
     def _unpacked(self, path: Path) -> Path:
         if path.suffix != ".zstd":

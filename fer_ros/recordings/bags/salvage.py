@@ -10,12 +10,15 @@ import contextlib
 import io
 import shutil
 import sqlite3
+import struct
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import lz4.frame
+import zstandard
+from mcap.exceptions import McapError
 from mcap.reader import SeekingReader
 from mcap.records import Channel, Chunk, Message, Schema
 from mcap.stream_reader import StreamReader, breakup_chunk
@@ -69,6 +72,32 @@ def salvage(path: Path, warn: Callable[[str], None]) -> Iterator[Record]:
     if path.suffix == ".mcap":
         return _mcap(path, warn)
     return _sqlite(path, warn) if path.suffix == ".db3" else _ros1(path)
+
+
+def salvage_definition(path: Path, kind: str) -> str:
+    """The text that defines a message type, from the file's start; empty if it is not there."""
+    with contextlib.suppress(McapError, sqlite3.Error, zstandard.ZstdError, struct.error, EOFError):
+        if path.suffix == ".mcap":
+            with path.open("rb") as file:
+                for record in StreamReader(file).records:
+                    if isinstance(record, Schema) and record.name == kind:
+                        return record.data.decode()
+        elif path.suffix == ".db3":
+            with contextlib.closing(sqlite3.connect(_read_only(path), uri=True)) as database:
+                database.execute("PRAGMA writable_schema = ON")
+                query = (
+                    "SELECT encoded_message_definition FROM message_definitions WHERE topic_type=?"
+                )
+                return next(database.execute(query, [kind]), [""])[0]
+        else:
+            with path.open("rb") as file:
+                file.seek(len(ROS1_MAGIC))
+                for header, data in _ros1_records(file):
+                    if header[b"op"] == ROS1_CONNECTION:
+                        fields = _header_fields(data)
+                        if fields[b"type"].decode() == kind.replace("/msg/", "/"):
+                            return fields[b"message_definition"].decode()
+    return ""
 
 
 def _mcap_records(file: BinaryIO, warn: Callable[[str], None]) -> Iterator[Any]:
@@ -132,20 +161,20 @@ def _sized(file: BinaryIO) -> bytes:
     return content
 
 
-def header_fields(content: bytes) -> dict[bytes, bytes]:
+def _header_fields(content: bytes) -> dict[bytes, bytes]:
     """The names and values in a ROS 1 record's header."""
     stream = io.BytesIO(content)
     return dict(field.partition(b"=")[::2] for field in iter(lambda: _sized(stream), b""))
 
 
-def ros1_records(file: BinaryIO) -> Iterator[tuple[dict[bytes, bytes], bytes]]:
+def _ros1_records(file: BinaryIO) -> Iterator[tuple[dict[bytes, bytes], bytes]]:
     """Each record's header fields and data, also from inside chunks."""
-    while header := header_fields(_sized(file)):
+    while header := _header_fields(_sized(file)):
         data = _sized(file)
         # The chunk that was being written has no size yet; its records simply follow it.
         if header[b"op"] == ROS1_CHUNK and data:
             unpack = {b"bz2": bz2.decompress, b"lz4": lz4.frame.decompress}
-            yield from ros1_records(io.BytesIO(unpack.get(header[b"compression"], bytes)(data)))
+            yield from _ros1_records(io.BytesIO(unpack.get(header[b"compression"], bytes)(data)))
         else:
             yield header, data
 
@@ -155,9 +184,9 @@ def _ros1(path: Path) -> Iterator[Record]:
     with path.open("rb") as file:
         if file.read(len(ROS1_MAGIC)) != ROS1_MAGIC:
             raise ValueError("it is not a ROS 1 bag")
-        for header, data in ros1_records(file):
+        for header, data in _ros1_records(file):
             if header[b"op"] == ROS1_CONNECTION:
-                kind = header_fields(data)[b"type"].decode().replace("/", "/msg/")
+                kind = _header_fields(data)[b"type"].decode().replace("/", "/msg/")
                 connections[header[b"conn"]] = header[b"topic"].decode(), kind
             elif header[b"op"] == ROS1_MESSAGE:
                 nanoseconds, seconds = divmod(int.from_bytes(header[b"time"], "little"), 2**32)

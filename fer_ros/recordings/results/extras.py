@@ -16,6 +16,8 @@ from fer_ros.settings import Settings
 
 
 class Extra(Protocol):
+    """More values about a face, which `of` gives as an array."""
+
     key: str  # in JSON
     columns: Sequence[str]  # in CSV, for the flattened array
 
