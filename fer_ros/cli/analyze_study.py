@@ -69,6 +69,7 @@ class StudyRequest:
         study = [(outcome.entry, outcome.measured) for outcome in outcomes if outcome.measured]
         tables = summarise(study, job.labels, self.window)
         write_tables(tables, self._tables)
+        self._point_out_old_tables()
         if self._args.report:
             origin = origin_of(self._args, self._args.inputs, job.settings)
             study_page.write(self._args.report, origin, tables, outcomes, job)
@@ -80,3 +81,14 @@ class StudyRequest:
             print("fer: no event lies within its recording; check their times", file=sys.stderr)
             return False
         return True
+
+    def _point_out_old_tables(self) -> None:
+        """They would pass for a part of this summary."""
+        if not self._args.summary:
+            return
+        possible = table_files(self._args.summary, has_manifest=True, has_events=True).values()
+        ours = [*self.files, *(file for entry in self._entries for file in entry.files)]
+        if old := [str(file) for file in possible if file.exists() and file not in ours]:
+            print(
+                f"fer: not from this run, and left as they were: {', '.join(old)}", file=sys.stderr
+            )

@@ -85,7 +85,7 @@ def evaluate(
     for entry, row in zip(entries, settings, strict=True):
         assert entry.labels is not None
         remarks.append([])
-        options = LabelOptions(known, entry.tier, renames_of(args), entry.region)
+        options = LabelOptions(known, entry.tier, renames_of(args), entry.region, entry.recording)
         tasks.append((entry, entry.labels, read_labels(entry.labels, options, remarks[-1]), row))
     runs, failures = [], []
     results = in_workers(evaluate_recording, tasks, args.jobs)

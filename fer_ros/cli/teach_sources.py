@@ -90,7 +90,8 @@ def _cues_of_recording(args: argparse.Namespace, labels: Sequence[str]) -> list[
         raise ValueError(f"{args.source} has no frames")
     duration = last[0].time_ns / 1e9
     if args.times:
-        options = LabelOptions([*dict.fromkeys([*LABELS, *labels])], args.tier, renames_of(args))
+        known = [*dict.fromkeys([*LABELS, *labels])]
+        options = LabelOptions(known, args.tier, renames_of(args), recording=Path(args.source))
         first_stamp = last[0].shot.time_of_day_ns / 1e9 - duration
         lanes = place(args.times, read_labels(args.times, options), first_stamp, duration, 0)
         if [*lanes] != [None]:

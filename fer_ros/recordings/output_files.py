@@ -10,13 +10,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from fer_ros.recordings.kinds import bag_files, is_bag
+from fer_ros.tables.elan import is_untouched_draft
 
 
 def check_outputs(outputs: Sequence[Path], inputs: Iterable[Path], force: bool) -> None:
     """To be called before the work. Raises ValueError for an output that must not be written.
 
     Whatever exists is replaced only with `force`. Even then an input is not, and nor is a folder
-    that holds anything but a bag.
+    that holds anything but a bag, or an ELAN file that a person has worked on.
     """
     repeated = [path for path, count in Counter(map(Path.resolve, outputs)).items() if count > 1]
     if repeated:
@@ -33,6 +34,8 @@ def check_outputs(outputs: Sequence[Path], inputs: Iterable[Path], force: bool) 
                 raise ValueError(f"{output} is an input, or holds one, so it is never replaced")
         if not output.is_file() and not _is_only_a_bag(output):
             raise ValueError(f"{output} exists and is not a file or a bag, so it is never replaced")
+        if output.suffix.lower() == ".eaf" and not is_untouched_draft(output):
+            raise ValueError(f"{output} holds a person's annotations, so it is never replaced")
         if not force:
             raise ValueError(f"{output} exists; choose another name, or replace it with --force")
 

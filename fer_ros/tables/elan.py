@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import mimetypes
 import os
 from collections.abc import Mapping, Sequence
@@ -17,20 +18,24 @@ from fer_ros.tables.reader import Row
 MODEL_LABELLED = " (model-labelled)"  # ends the name of each tier that we write
 ADDRESSEE_TIER = f"addressee{MODEL_LABELLED}"
 START_PROPERTY = "fer_ros_start_ms"  # where in the recording the linked video begins
+CHECKSUM_PROPERTY = "fer_ros_checksum"  # of the annotations as they were drafted
 
 Annotations = Sequence[tuple[float, float, str]]
 
 
-def read_eaf(path: Path) -> list[Row]:
+def read_eaf(path: Path, recording: Path | None = None) -> list[Row]:
     """A row of `tier`, `start`, `end` and `label` for each annotation that is not empty.
 
     Times are seconds of the recording. One that ELAN has not aligned is the text `unaligned`.
+    `recording` is the one that they are wanted for: a draft's own video begins at its `--start`.
     """
     document = _parse(path)
     if document.tag != "ANNOTATION_DOCUMENT":
         raise ValueError(f"{path} is XML, but not an ELAN file")
     try:
         origin_ms = _origin_ms(document)
+        if recording is None or recording.resolve() not in _videos(document, path):
+            origin_ms += int(_property(document, START_PROPERTY) or 0)
         times = {
             slot.attrib["TIME_SLOT_ID"]: str((int(value) + origin_ms) / 1000)
             for slot in document.iterfind("TIME_ORDER/TIME_SLOT")
@@ -67,7 +72,7 @@ def _parse(path: Path) -> Element:
 
 
 def _origin_ms(document: Element) -> int:
-    """The recording's time at the annotations' time 0."""
+    """The linked video's time at the annotations' time 0."""
     if document.find("HEADER[@TIME_UNITS]") != document.find("HEADER[@TIME_UNITS='milliseconds']"):
         raise ValueError("its times are counted in frames; save it again in ELAN")
     origins = [
@@ -75,8 +80,34 @@ def _origin_ms(document: Element) -> int:
         for media in document.iterfind("HEADER/MEDIA_DESCRIPTOR")
         if not media.get("MIME_TYPE", "").startswith("audio")
     ]
-    start = document.findtext(f"HEADER/PROPERTY[@NAME='{START_PROPERTY}']", "0")
-    return int(start) + (origins[0] if origins else 0)
+    return origins[0] if origins else 0
+
+
+def _property(document: Element, name: str) -> str:
+    return document.findtext(f"HEADER/PROPERTY[@NAME='{name}']", "")
+
+
+def _videos(document: Element, path: Path) -> set[Path]:
+    """Wherever the document at `path` says that its media are."""
+    links = document.iterfind("HEADER/MEDIA_DESCRIPTOR")
+    urls = [link.get(key, "") for link in links for key in ("MEDIA_URL", "RELATIVE_MEDIA_URL")]
+    return {(path.parent / url.removeprefix("file://")).resolve() for url in urls if url}
+
+
+def _checksum(document: Element) -> str:
+    parts = [slot.get("TIME_VALUE") for slot in document.iter("TIME_SLOT")]
+    parts += [tier.get("TIER_ID") for tier in document.iter("TIER")]
+    parts += [value.text for value in document.iter("ANNOTATION_VALUE")]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def is_untouched_draft(path: Path) -> bool:
+    """Whether `write_eaf` wrote this file, and nobody has changed its tiers or annotations."""
+    try:
+        document = _parse(path)
+    except ValueError:
+        return False
+    return _property(document, CHECKSUM_PROPERTY) == _checksum(document)
 
 
 def _timed_ancestor(annotation: Element, by_id: Mapping[str, Element]) -> Element:
@@ -157,6 +188,7 @@ def write_eaf(
         SubElement(order, "TIME_SLOT", TIME_SLOT_ID=f"ts{number}", TIME_VALUE=str(time_ms))
         annotation.set(key, f"ts{number}")
     SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(count)
+    SubElement(header, "PROPERTY", NAME=CHECKSUM_PROPERTY).text = _checksum(document)
     _add_vocabulary(document, words)
     ElementTree.indent(document)
     ElementTree.ElementTree(document).write(path, "UTF-8", xml_declaration=True)

@@ -178,3 +178,69 @@ def test_a_position_without_calibration_is_that_of_the_result_bag_and_marked(fer
     assert face["position_approximate"] is True
     assert last_face(demo_bag, "--start", 1.9)["position_approximate"] is False
     assert last_face("bag", "--field-of-view", 0)["position"] is None
+
+
+def test_a_draft_of_a_part_is_also_in_step_with_its_own_video(fer):
+    fer("analyze", "bag", "--output", "d/a.eaf", "--output", "d/a.avi", "--clean", "--start", 1.5)
+    Path("d").rename("moved")
+    shown, starts = {}, {}
+    for name, recording in ("bag", "bag"), ("video", "moved/a.avi"):
+        fer("evaluate", recording, "--labels", "moved/a.eaf", "--report", f"{name}.html")
+        [scored] = json.loads(Path(f"{name}.json").read_text())["recordings"]
+        [target] = scored["targets"].values()
+        starts[name] = target["truth"][-1][0]
+        fer("analyze", recording, "--events", "moved/a.eaf", "--summary", f"{name}.csv")
+        shown[name] = float(rows(f"{name}.events.csv")[-1]["seconds"])
+    assert starts["bag"] - starts["video"] == pytest.approx(1.5)
+    assert shown["bag"] - shown["video"] == pytest.approx(1.5)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (">happy<", ">sad<"),
+        ('TIME_VALUE="0"', 'TIME_VALUE="1"'),
+        ("addressee (model-labelled)", "mine"),
+        ("fer_ros_", "other_"),
+    ],
+)
+def test_force_replaces_a_draft_but_never_a_persons_work(fer, old, new):
+    command = "analyze", "bag", "--output", "{name}.eaf", "--force"
+    assert [fer(*command).code for _ in range(2)] == [0, 0]
+    corrected = Path("bag.eaf").read_text().replace(old, new)
+    Path("bag.eaf").write_text(corrected)
+    done = fer(*command)
+    assert (done.code, "never replaced" in done.err) == (2, True)
+    assert Path("bag.eaf").read_text() == corrected
+
+
+def test_tables_of_an_earlier_summary_are_pointed_out(fer):
+    fer("analyze", "bag", "--events", "/robot/said", "--summary", "s.csv")
+    done = fer("analyze", "bag", "--summary", "s.csv", "--force")
+    assert (done.code, "s.changes.csv" in done.err) == (0, True)
+    assert Path("s.changes.csv").exists()
+
+
+def test_a_face_that_is_never_the_addressee_is_pointed_out_with_a_region_that_holds_it(fer):
+    command = "analyze", "bag", "--summary", "s.csv", "--force"
+    assert fer(*command).err == ""
+    done = fer(*command, "--addressee-seconds", 9)
+    assert rows("s.csv")[0]["face_seconds"] == "0.0"
+    region = re.search(r"--region \d+ \d+ \d+ \d+", done.err)[0].split()
+    assert fer(*command, "--addressee-seconds", 9, *region).err == ""
+    assert float(rows("s.csv")[0]["face_seconds"]) > 4
+
+
+def test_the_frames_table_holds_the_word_that_the_summary_counts(fer):
+    fer("analyze", "bag", "--output", "f.csv", "--output", "f.jsonl", "--addressee-seconds", 1)
+    frames = map(json.loads, Path("f.jsonl").read_text().splitlines())
+    words = {float(row["seconds"]): row["word"] for row in rows("f.csv")}
+    assert words == {frame["seconds"]: frame["expression"] for frame in frames}
+    assert any(row["word"] != row["expression"] for row in rows("f.csv"))
+
+
+def test_conditions_in_a_spreadsheets_merged_cells_are_pointed_out(fer):
+    Path("study.csv").write_text(
+        "recording,participant,condition,start,end\nbag,a,warm,0,0.5\nbag,b,,1,1.5\n"
+    )
+    assert "without a condition (lines 3)" in fer("analyze", "study.csv").err

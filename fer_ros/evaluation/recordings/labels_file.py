@@ -56,6 +56,7 @@ class LabelOptions:
     tier: str | None = None
     renames: Mapping[str, str] = field(default_factory=dict)  # to an empty string: not scored
     region: Region | None = None
+    recording: Path | None = None  # that the labels are wanted for
 
 
 def read_labels(
@@ -70,7 +71,7 @@ def read_labels(
     if path.stat().st_size > MAX_BYTES or path.read_bytes().count(b"\n") > MAX_ROWS:
         raise ValueError(f"{path} has more than {MAX_ROWS} rows, or {MAX_BYTES >> 20} MiB")
     if path.suffix.lower() == ".eaf":
-        rows = read_eaf(path)
+        rows = read_eaf(path, options.recording)
     else:
         rows = _with_heading(path, options.tier) or _without_heading(path)
     rows = of_tier(path, rows, options.tier, "--tier")

@@ -14,6 +14,9 @@ from fer_ros.tables.writer import write_rows
 
 Tables = dict[str, list[Row]]
 
+OF_MANIFESTS = ("participants", "conditions", "differences")
+OF_EVENTS = ("events", "courses", "changes")
+
 # So that a table without rows still has its heading.
 HEADINGS = {
     "differences": "event condition baseline measure paired participants mean baseline_mean "
@@ -35,9 +38,9 @@ def table_files(summary: Path, has_manifest: bool, has_events: bool) -> dict[str
     """By the tables' names. That of the recordings is `summary`, and the others lie beside it."""
     if summary.suffix.lower() != ".csv":
         raise ValueError(f"the summary is a table, so its name must end in .csv, unlike {summary}")
-    names = ["participants", "conditions", "differences"] if has_manifest else []
+    names = [*OF_MANIFESTS] if has_manifest else []
     if has_events:
-        names += ["events", "courses", "changes"]
+        names += OF_EVENTS
     return {"recordings": summary} | {name: summary.with_suffix(f".{name}.csv") for name in names}
 
 

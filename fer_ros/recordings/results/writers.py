@@ -74,8 +74,8 @@ class FaceRows:
     """A row for each face in each frame. A label that the model lacks has an empty column."""
 
     HEADING = (
-        "source", "stamp_ns", "seconds", "id", "addressee", "expression", "confidence", "reason",
-        "score", "x", "y", "width", "height", "yaw", "pitch", "roll",
+        "source", "stamp_ns", "seconds", "word", "id", "addressee", "expression", "confidence",
+        "reason", "score", "x", "y", "width", "height", "yaw", "pitch", "roll",
     )  # fmt: skip
 
     def __init__(self, path: Path, labels: Sequence[str], extras: Sequence[Extra]) -> None:
@@ -86,7 +86,8 @@ class FaceRows:
         self.close = self._sheet.close
 
     def add(self, moment: Moment) -> None:
-        frame = moment.shot.source, moment.shot.stamped.stamp_ns, moment.seconds
+        shot = moment.shot
+        frame = shot.source, shot.stamped.stamp_ns, moment.seconds, moment.seen.expression
         if moment.is_frame and not moment.seen.faces:
             self._sheet.add([*frame, *[""] * (self._width - len(frame))])
         for face in moment.seen.faces:

@@ -108,7 +108,8 @@ def _read_table(
     if not path.is_file():
         raise ValueError(f"there is no table of events {path}")
     if path.suffix.lower() == ".eaf":
-        annotations = of_tier(path, read_eaf(path), field, "--event-field")
+        recording = next(entry.recording for entry in entries if entry.events == path)
+        annotations = of_tier(path, read_eaf(path, recording), field, "--event-field")
         rows = [Row(n, {"time": c["start"], "event": c["label"]}) for n, c in annotations]
     else:
         rows = _rows(path, field)

@@ -101,6 +101,12 @@ def read_manifest(path: Path, defaults: Entry, used: Sequence[str]) -> list[Entr
             print(f"fer: {path}, line {line}: {remark}, and counts for both rows", file=sys.stderr)
         others.append(entry)
         lines[entry] = line
+    blank = [str(line) for entry, line in lines.items() if not entry.condition]
+    if 0 < len(blank) < len(lines):
+        remark = (
+            f"the rows without a condition (lines {', '.join(blank)}) count as one of their own"
+        )
+        print(f"fer: {path}: {remark}", file=sys.stderr)
     return [*lines]
 
 

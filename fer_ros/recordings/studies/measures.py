@@ -11,11 +11,13 @@ from fer_ros.methods import Classifier
 from fer_ros.recordings.episodes import FaceRuns, Run
 from fer_ros.recordings.replay import Moment
 from fer_ros.recordings.studies.events import Event, Window
-from fer_ros.recordings.studies.series import SHORTEST_STEP_SECONDS, Series
+from fer_ros.recordings.studies.series import READABLE, SHORTEST_STEP_SECONDS, Series
 from fer_ros.recordings.studies.subject import Region
 from fer_ros.tables.times import EPOCH_SECONDS
 
 MAX_COURSE_STEPS = 100
+# From this much, a face that was passed over is more than the moment that it takes to be chosen.
+OVERLOOKED_SHARE, OVERLOOKED_SECONDS = 0.2, 1.0
 
 
 @dataclass(frozen=True)
@@ -60,16 +62,33 @@ class Measurer:
     def __init__(self, classifier: Classifier, region: Region | None) -> None:
         self._classifier = classifier
         self._series, self._faces = Series(classifier.labels, region), FaceRuns()
+        self._region = region
+        self._overlooked_seconds = 0.0  # in which a face could be read, but none was the addressee
+        self._is_overlooking = False
+        self._shape: tuple[int, ...] = ()
 
     def add(self, moment: Moment) -> None:
+        if self._is_overlooking:
+            self._overlooked_seconds += moment.seconds - self._series.times[-1]
+        if self._region is None:
+            is_readable = any(face.reason in READABLE for face in moment.seen.faces)
+            self._is_overlooking = is_readable and moment.seen.addressee is None
+        self._shape = moment.shape
         self._series.add(moment)
         self._faces.add(moment)
 
     def result(self, events: Sequence[Event], window: Window, remarks: list[str]) -> Measured:
-        """What is odd about the events is added to `remarks`."""
+        """What is odd about the recording or its events is added to `remarks`."""
         series = self._series
         start, end = series.times[0], series.times[-1]
         [means], [face_seconds] = series.means(np.array([start, end]))
+        if self._overlooked_seconds > max(OVERLOOKED_SECONDS, OVERLOOKED_SHARE * (end - start)):
+            height, width = self._shape
+            remarks.append(
+                f"for {self._overlooked_seconds:.1f} of {end - start:.1f} s a face could be read "
+                "but was not the addressee, who must first look towards the camera, so that time "
+                f"counts as unknown; --region 0 0 {width} {height} takes the largest face instead"
+            )
         return Measured(
             self._classifier.labels,
             f"{self._classifier.name}, {self._classifier.digest}",
