@@ -144,5 +144,5 @@ def _tell(outcome: Outcome) -> None:
         print(f"fer: {path}: {remark}", file=sys.stderr)
     if not outcome.error:
         frames = outcome.words.total()
-        shares = [f"{w} {n / frames:.0%}" for w, n in outcome.words.most_common() if n]
+        shares = [f"{w} {n / frames:.0%}" for w, n in outcome.words.most_common()]
         print(f"{path}: {frames} frames; {', '.join(shares)}")

@@ -75,7 +75,10 @@ def timed(recording: Recording, shots: Iterator[Shot]) -> Iterator[Timed]:
 def with_foresight(stream: Iterator[Timed], timeout_ns: float) -> Iterator[Timed]:
     """A recording can do better than the node: a long gap is also explained by the next ones."""
     ahead: deque[Timed] = deque()
-    while frame := ahead.popleft() if ahead else next(stream, None):
+    while True:
+        frame = ahead.popleft() if ahead else next(stream, None)
+        if frame is None:
+            return
         if frame.gap_ns > max(timeout_ns, frame.patience_ns):
             ahead.extend(islice(stream, RECENT_GAPS - len(ahead)))
             pace = Pace()

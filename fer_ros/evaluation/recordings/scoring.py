@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 from array import array
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,7 +87,7 @@ def evaluate_recording(
     traces = [Trace(settings, intervals) for settings in variants]
     frame_times, first_stamp, duration = array("d"), 0.0, 0.0
     known = [trained_on(settings) for settings in variants]
-    taught = Counter[str]()  # frames, by the model that learned from them
+    taught: list[str] = []  # the models that learned from one of its frames
     with contextlib.closing(open_recording(entry.recording, entry.topic)) as recording:
         if recording.still:
             raise ValueError("photos have no time: score them as a data set, without --labels")
@@ -97,7 +96,8 @@ def evaluate_recording(
             duration = moment.seconds
             if known[index] and moment.is_frame:
                 checksum = checksum_of(moment.shot.stamped.frame.image())
-                taught[variants[index].model] += checksum in known[index]
+                if checksum in known[index] and variants[index].model not in taught:
+                    taught.append(variants[index].model)
             if index == 0 and moment.is_frame:
                 if not frame_times:
                     first_stamp = moment.shot.time_of_day_ns / 1e9 - duration
@@ -107,6 +107,6 @@ def evaluate_recording(
     if not results[0].tally.frames.total():
         raise ValueError(f"no frame lies in the intervals of {labels}")
     remarks = recording.remarks() + [
-        f"NOT HELD OUT: {model} was taught on this recording" for model in +taught
+        f"NOT HELD OUT: {model} was taught on this recording" for model in taught
     ]
     return Evaluated(entry, recording.topic, duration, remarks, results)

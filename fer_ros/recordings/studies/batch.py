@@ -147,7 +147,8 @@ def analyse(
             measurer = Measurer(load_classifier(settings), entry.region)
             sinks.append(measurer.add)
         for _, moment in replay(recording, [settings], entry.span, shots_of(recording, progress)):
-            outcome.words[moment.seen.expression] += moment.is_frame
+            if moment.is_frame:
+                outcome.words[moment.seen.expression] += 1
             for sink in sinks:
                 sink(moment)
         outcome.warnings = recording.remarks()
