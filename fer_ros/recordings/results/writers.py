@@ -19,6 +19,8 @@ from fer_ros.tables.writer import Sheet
 
 
 class Writer(Protocol):
+    """One output: it takes each of a recording's moments, and is whole once it is closed."""
+
     def add(self, moment: Moment) -> None: ...
     def close(self) -> None: ...
 
