@@ -6,9 +6,11 @@ import pytest
 from graph import FakeCamera
 from py_trees.behaviours import Success
 from py_trees.trees import BehaviourTree
+from rclpy.serialization import serialize_message
 from scenes import SECOND
 from std_msgs.msg import Header
 
+from fer_ros.behaviours.detections import Detections
 from fer_ros.behaviours.listener import Listener
 
 STEP_SECONDS = 0.1
@@ -45,6 +47,10 @@ def detections(**faces):
     from vision_msgs.msg import Detection2DArray
 
     return Detection2DArray(detections=[detection(*face) for face in faces.items()])
+
+
+def as_heard(message):
+    return Detections(serialize_message(message), type(message))
 
 
 class Probe(Listener):
@@ -105,6 +111,6 @@ class Studio:
     def _answer(self, heard, header):
         while True:
             self.graph.until(lambda: not heard.empty())
-            answer = heard.get()
+            answer = heard.get().message
             if answer.header.stamp == header.stamp:
                 return answer

@@ -6,18 +6,10 @@ from typing import Any
 
 from py_trees.common import Status
 
+from fer_ros.behaviours.detections import Detections
 from fer_ros.behaviours.listener import EXPRESSION_TOPIC, Listener, check_seconds
 from fer_ros.behaviours.streaks import FaceStreaks, Streak
 from fer_ros.labels import NO_CAMERA
-
-
-def scores_of(detection: Any) -> dict[str, float]:
-    """The results of a vision_msgs/Detection2D, by name."""
-    return {result.hypothesis.class_id: result.hypothesis.score for result in detection.results}
-
-
-def word_of(detection: Any) -> str:
-    return detection.results[0].hypothesis.class_id
 
 
 class Condition(Listener):
@@ -34,13 +26,8 @@ class Condition(Listener):
     def accepts(self, word: str) -> bool:
         raise NotImplementedError
 
-    def describe(self, detection: Any) -> str:
-        """The word for one face in one frame."""
-        return word_of(detection)
-
-    def hear_faces(self, message: Any) -> None:
-        words = {face.id: self.describe(face) for face in message.detections if face.results}
-        self._faces.hear(self.now(), words)
+    def hear_faces(self, faces: Detections) -> None:
+        self._faces.hear(self.now(), faces.words)
 
     def streak(self) -> Streak:
         """Of the face that is meant. If none is, one that has heard nothing."""
@@ -106,12 +93,16 @@ class ActionCondition(Condition):
         self._action, self._at_least = action, at_least
 
     def subscribe(self) -> None:
-        self.listen("Detection2DArray", self.topic, self.hear_faces)
+        self.listen("Detection2DArray", self.topic, self.hear_actions)
         if not self.pointed:
             self.follow_addressee()
 
-    def describe(self, detection: Any) -> str:
-        shown = scores_of(detection).get(self._action, 0.0) >= self._at_least
+    def hear_actions(self, faces: Detections) -> None:
+        words = {face_id: self._describe(scores) for face_id, scores in faces.scores.items()}
+        self._faces.hear(self.now(), words)
+
+    def _describe(self, scores: dict[str, float]) -> str:
+        shown = scores.get(self._action, 0.0) >= self._at_least
         return self._action if shown else f"not {self._action}"
 
     def accepts(self, word: str) -> bool:

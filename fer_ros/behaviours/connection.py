@@ -21,6 +21,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
+from fer_ros.behaviours.detections import Detections
 from fer_ros.behaviours.hold import Hold
 
 POLL_SECONDS = 0.1
@@ -58,16 +59,18 @@ class Connection:
         self._thread.start()
 
     def listen(self, user: object, kind: Any, topic: str, depth: int, callback: Callback) -> None:
-        """`callback` runs on the connection's thread."""
+        """`callback` runs on the connection's thread, with a String or else with Detections."""
         topic = self._resolve(topic)
         if topic not in self._callbacks:
             callbacks = self._callbacks[topic] = {}
+            raw = kind is not String
 
             def hear(message: Any) -> None:
+                heard = Detections(message, kind) if raw else message
                 for each in list(callbacks.values()):
-                    each(message)
+                    each(heard)
 
-            self._node.create_subscription(kind, topic, hear, depth)
+            self._node.create_subscription(kind, topic, hear, depth, raw=raw)
         self._callbacks[topic][user] = callback
 
     def hold(self, topic: str) -> Hold:

@@ -14,6 +14,7 @@ from py_trees.common import Access
 from std_msgs.msg import String
 
 from fer_ros.behaviours.connection import Connection, connect
+from fer_ros.behaviours.detections import Detections
 
 EXPRESSION_TOPIC = "fer/expression"
 MAX_AGE_SECONDS = 1.0  # the node speaks at least five times as often
@@ -88,7 +89,7 @@ class Listener(Behaviour):
     def listen(
         self, kind: str, topic: str, hear: Callable[[Any], None], depth: int = DEPTH
     ) -> None:
-        """`kind` is `String`, or the name of a message in vision_msgs."""
+        """`kind` is `String`, or a message of vision_msgs by name, which comes as Detections."""
 
         def hear_locked(message: Any) -> None:
             with self.lock:
@@ -116,8 +117,9 @@ class Listener(Behaviour):
             raise TypeError(f"{self.name}: {self._face_key} holds {value!r}, which is no face id")
         return face_id
 
-    def _hear_addressee(self, message: Any) -> None:
-        self._addressee = message.id, self.now()
+    def _hear_addressee(self, addressee: Detections) -> None:
+        (face_id,) = addressee.scores
+        self._addressee = face_id, self.now()
 
 
 def _message_class(kind: str) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 from py_trees.common import Access, Status
 
-from fer_ros.behaviours.conditions import word_of
+from fer_ros.behaviours.detections import Detections
 from fer_ros.behaviours.listener import Listener, check_seconds
 
 DEPTH = 1000  # as the node's: no event may be lost
@@ -60,10 +60,10 @@ class NextEvent(Listener):
         self.feedback_message = f"{event.face_id} {event.word}"
         return Status.SUCCESS
 
-    def _hear(self, message: Any) -> None:
+    def _hear(self, event: Detections) -> None:
         self._drop_expired()
-        if message.results:
-            self._waiting.append((self.now(), FaceEvent(word_of(message), message.id, message)))
+        for face_id, word in event.words.items():
+            self._waiting.append((self.now(), FaceEvent(word, face_id, event.message)))
 
     def _take(self) -> FaceEvent | None:
         self._drop_expired()

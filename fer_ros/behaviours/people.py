@@ -9,7 +9,7 @@ from typing import Any
 from geometry_msgs.msg import PointStamped
 from py_trees.common import Access, Status
 
-from fer_ros.behaviours.conditions import word_of
+from fer_ros.behaviours.detections import Detections
 from fer_ros.behaviours.listener import Listener, check_seconds
 from fer_ros.behaviours.streaks import BLINK_SECONDS, HIDDEN_SECONDS
 
@@ -32,7 +32,7 @@ class Person:
         point = message.results[0].pose.pose.position
         return cls(
             message.id,
-            word_of(message),
+            message.results[0].hypothesis.class_id,
             PointStamped(header=message.header, point=point),
             math.atan2(-point.x, point.z),
             math.atan2(point.y, math.hypot(point.x, point.z)),
@@ -42,7 +42,7 @@ class Person:
 
 @dataclass
 class _Presence:
-    message: Any
+    faces: Detections  # of the last frame that showed them
     since: float  # in view, without a break
     seen: float
 
@@ -64,15 +64,14 @@ class PersonFinder(Listener):
     def subscribe(self) -> None:
         self.listen("Detection2DArray", self.topic, self.hear_faces)
 
-    def hear_faces(self, message: Any) -> None:
+    def hear_faces(self, faces: Detections) -> None:
         now = self.now()
         if now - self._heard > self.max_age_seconds:
             self._present.clear()
         self._heard = now
-        for face in message.detections:
-            if face.results:
-                known = self._present.get(face.id)
-                self._present[face.id] = _Presence(face, known.since if known else now, now)
+        for face_id in faces.words:
+            known = self._present.get(face_id)
+            self._present[face_id] = _Presence(faces, known.since if known else now, now)
         for face_id, presence in list(self._present.items()):
             if now - presence.seen > HIDDEN_SECONDS:
                 del self._present[face_id]
@@ -85,7 +84,9 @@ class PersonFinder(Listener):
                 self._blackboard.unset(self._key)
                 self.feedback_message = ""
                 return Status.FAILURE
-            self._blackboard.set(self._key, Person.from_message(self._present[face_id].message))
+            faces = self._present[face_id].faces
+        message = next(face for face in faces.message.detections if face.id == face_id)
+        self._blackboard.set(self._key, Person.from_message(message))
         self.feedback_message = face_id
         return Status.SUCCESS
 
@@ -135,12 +136,12 @@ class NextVisitor(PersonFinder):
         self._hold_seconds = hold_seconds
         self._handed: dict[str, float] = {}  # when each was last seen
 
-    def hear_faces(self, message: Any) -> None:
-        super().hear_faces(message)
+    def hear_faces(self, faces: Detections) -> None:
+        super().hear_faces(faces)
         now = self.now()
-        for face in message.detections:
-            if face.id in self._handed:
-                self._handed[face.id] = now
+        for face_id in faces.words:
+            if face_id in self._handed:
+                self._handed[face_id] = now
         self._handed = {
             face_id: seen for face_id, seen in self._handed.items() if now - seen < FORGET_SECONDS
         }

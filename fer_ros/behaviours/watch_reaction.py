@@ -6,7 +6,7 @@ from typing import Any
 
 from py_trees.common import Access, Status
 
-from fer_ros.behaviours.conditions import scores_of, word_of
+from fer_ros.behaviours.detections import Detections
 from fer_ros.behaviours.listener import Listener, check_seconds
 from fer_ros.behaviours.reaction import (
     UNCHANGED,
@@ -68,14 +68,12 @@ class WatchReaction(Listener):
         if not self.pointed:
             self.follow_addressee()
 
-    def hear_faces(self, message: Any) -> None:
+    def hear_faces(self, faces: Detections) -> None:
         self._conclude()
-        words = {face.id: word_of(face) for face in message.detections if face.results}
-        self._words.add(self.now(), words, self._keep_from())
+        self._words.add(self.now(), faces.words, self._keep_from())
 
-    def hear_actions(self, message: Any) -> None:
-        scores = {face.id: scores_of(face) for face in message.detections}
-        self._actions.add(self.now(), scores, self._keep_from())
+    def hear_actions(self, faces: Detections) -> None:
+        self._actions.add(self.now(), faces.scores, self._keep_from())
 
     def initialise(self) -> None:
         self.require_setup()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from leaves import STEP_SECONDS, Clock, detections, tick
+from leaves import STEP_SECONDS, Clock, as_heard, detections, tick
 from py_trees.blackboard import Blackboard
 from py_trees.common import Status
 from std_msgs.msg import String
@@ -49,4 +49,4 @@ def test_the_python_leaves(scenario, graph, monkeypatch):
                 if verb == "word":
                     leaf.hear_word(String(data=words[2]))
                 else:
-                    leaf.hear_faces(detections(**pairs(words[2:])))
+                    leaf.hear_faces(as_heard(detections(**pairs(words[2:]))))
