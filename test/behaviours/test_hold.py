@@ -1,20 +1,23 @@
 """Holding the addressee, on the real node."""
 
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 from subprocess import PIPE
 
 import pytest
-from leaves import Clock, Studio, tick
+from leaves import STEP_SECONDS, Clock, Studio, tick
 from py_trees.behaviours import Failure, Running, Success
 from py_trees.common import Status
 from py_trees.composites import Selector, Sequence
 from py_trees.trees import BehaviourTree
 from scenes import PAIR
 
-from fer_ros.behaviours import HoldAddressee, ReleaseAddressee
+from fer_ros.behaviours import HoldAddressee, NextVisitor, ReleaseAddressee
 
 pytest.importorskip("vision_msgs")
+glance = runpy.run_path(str(Path(__file__).parents[1] / "faces/test_camera_motion.py"))["glance"]
 
 
 @pytest.fixture
@@ -133,3 +136,23 @@ def test_a_program_that_never_shuts_its_tree_down_still_lets_go(graph, ending, m
             graph.until(lambda: requests[-1] == "")
         finally:
             program.kill()
+
+
+def test_a_hold_and_the_greetings_outlast_a_pan_away_and_back(graph, monkeypatch):
+    graph.fer()
+    studio, scene = Studio(graph, monkeypatch), glance(3)
+    studio.show_until(scene(0), lambda: len(studio.faces) == 2 and studio.addressee)
+    other = studio.faces[1]
+    hold, greet, greeted = HoldAddressee(face_id=other), NextVisitor(), []
+    studio.start(BehaviourTree(branch(hold, Running("Talk"))))
+    greet.setup(node=graph.node)
+    studio.show_until(scene(0), lambda: hold.status == Status.SUCCESS)
+    in_view = []
+    for step in range(75):
+        studio.show(scene(step * STEP_SECONDS))
+        in_view.append(len(studio.faces))
+        assert studio.addressee == other
+        if tick(greet) == "SUCCESS":
+            greeted.append(greet.feedback_message)
+    assert (min(in_view), in_view[-1]) == (0, 2)
+    assert sorted(greeted) == sorted(studio.faces)
