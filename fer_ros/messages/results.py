@@ -65,7 +65,13 @@ class Results:
         """What this frame puts on one of TOPICS: one message, or one for each event."""
         if topic == "events":
             return [self._event(event) for event in self.seen.events]
-        return [getattr(self, f"_{topic}")()]
+        builders = {
+            "expression": self._expression,
+            "addressee": self._addressee,
+            "faces": self._faces,
+            "actions": self._actions,
+        }
+        return [builders[topic]()]
 
     def _expression(self) -> bytes:
         message = Message()

@@ -26,6 +26,8 @@ def spin_frames(node: Node, frames: LatestSubscription, finished: Callable[[], b
     executor.add_node(node)
     while not finished():
         _take_frames(node, frames)
+        # One callback a call. The executor goes on through all that was ready before it looks
+        # again, so neither frames nor /clock can keep a service or a timer waiting.
         executor.spin_once(timeout_sec=0)
     executor.shutdown()
 

@@ -68,12 +68,13 @@ class Parameters(Generic[Table]):
     def _unused_files(self, arguments: Sequence[str]) -> list[str]:
         name = self._node.get_fully_qualified_name()
         files = [Path(value) for flag, value in pairwise(arguments) if flag == "--params-file"]
-        return [
-            f"{path} sets nothing for {name}: it is for {', '.join(patterns)}. Key it by /**"
-            for path in files
-            for patterns in [sections(path)]
-            if not any(applies_to(pattern, name) for pattern in patterns)
-        ]
+        warnings = []
+        for path in files:
+            patterns = sections(path)
+            if not any(applies_to(pattern, name) for pattern in patterns):
+                meant = ", ".join(patterns)
+                warnings.append(f"{path} sets nothing for {name}: it is for {meant}. Key it by /**")
+        return warnings
 
 
 def _describe(entry: Field[Any]) -> ParameterDescriptor:

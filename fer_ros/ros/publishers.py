@@ -6,6 +6,7 @@ import importlib
 import importlib.util
 from typing import Any
 
+# Humble and Jazzy keep the event callbacks in different modules, and rclpy.node has them in both.
 from rclpy.node import Node, PublisherEventCallbacks
 from rclpy.qos import QoSProfile
 
