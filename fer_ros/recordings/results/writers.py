@@ -76,22 +76,25 @@ class FaceRows:
     """A row for each face in each frame. A label that the model lacks has an empty column."""
 
     HEADING = (
-        "source", "stamp_ns", "seconds", "word", "id", "addressee", "expression", "confidence",
+        "source", "stamp_ns", "seconds", "id", "addressee", "expression", "confidence",
         "reason", "score", "x", "y", "width", "height", "yaw", "pitch", "roll",
     )  # fmt: skip
 
     def __init__(self, path: Path, labels: Sequence[str], extras: Sequence[Extra]) -> None:
         heading = [*self.HEADING, *(f"p_{label}" for label in labels), *ACTIONS]
         heading += ["speaking", "attentive", *(name for extra in extras for name in extra.columns)]
+        heading.append("word")
         self._sheet, self._width = Sheet(path, heading), len(heading)
         self._labels, self._extras = labels, extras
         self.close = self._sheet.close
 
     def add(self, moment: Moment) -> None:
         shot = moment.shot
-        frame = shot.source, shot.stamped.stamp_ns, moment.seconds, moment.seen.expression
+        frame = shot.source, shot.stamped.stamp_ns, moment.seconds
         if moment.is_frame and not moment.seen.faces:
-            self._sheet.add([*frame, *[""] * (self._width - len(frame))])
+            self._sheet.add(
+                [*frame, *[""] * (self._width - len(frame) - 1), moment.seen.expression]
+            )
         for face in moment.seen.faces:
             row: list[object] = [*frame, face.id, int(face is moment.seen.addressee)]
             row += face.expression, face.confidence, face.reason, face.score
@@ -101,7 +104,7 @@ class FaceRows:
             row += int(face.speaking), int(face.attentive)
             for extra in self._extras:
                 row += extra.of(moment, face).ravel().tolist()
-            self._sheet.add(row)
+            self._sheet.add([*row, moment.seen.expression])
 
 
 class EpisodeRows:
