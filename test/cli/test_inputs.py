@@ -130,7 +130,7 @@ def test_a_frame_without_a_face_has_a_row(fer):
     fer("analyze", "v.avi", "--output", "r.csv")
     rows = [*csv.DictReader(Path("r.csv").read_text().splitlines())]
     assert len(rows) == 10
-    assert (rows[1]["seconds"], {*[*rows[1].values()][4:]}, rows[-1]["id"]) == ("0.1", {""}, "1")
+    assert (rows[1]["seconds"], {*[*rows[1].values()][3:-1]}, rows[-1]["id"]) == ("0.1", {""}, "1")
     assert rows[1]["word"] == "nobody"
 
 

@@ -135,7 +135,7 @@ def test_a_draft_scores_perfectly_and_says_that_it_is_the_models_until_it_is_ren
 
 def test_all_that_is_computed_is_exported_alike_in_both_formats(fer):
     fer("analyze", "bag", "--output", "plain.csv", "--end", 0.1)
-    assert [*rows("plain.csv")[0]][-11:] == [*ACTIONS, "speaking", "attentive"]
+    assert [*rows("plain.csv")[0]][-12:] == [*ACTIONS, "speaking", "attentive", "word"]
     fer("analyze", "bag", "--output", "r.csv", "--output", "r.jsonl", "--landmarks", "--features")
     row, [face] = (
         rows("r.csv")[-1],
@@ -145,8 +145,8 @@ def test_all_that_is_computed_is_exported_alike_in_both_formats(fer):
     assert face["actions"]["smile"] == float(row["smile"]) > 0.5
     assert face["landmarks"][30] == [float(row["x_30"]), float(row["y_30"])]
     assert face["landmarks"][30] == pytest.approx([80, 60], abs=12)
-    assert face["features"] == [*map(float, [*row.values()][-24:])]
-    assert [*row][-8::4] == ["mouth_shape_1", "mouth_asm"]
+    assert face["features"] == [*map(float, [*row.values()][-25:-1])]
+    assert [*row][-9:-1:4] == ["mouth_shape_1", "mouth_asm"]
 
 
 def test_the_exported_features_are_those_that_shape_texture_classifies(fer, dataset):
