@@ -67,7 +67,11 @@ class Changes:
         motion = None
         if self._was_moving or _share(unmoved(), view.mask) > STIRRED:
             motion = self.motion_since(view)
-            if motion is None and _share(unmoved(), view.mask) > REPLACED:
+            is_replaced = motion is None and _share(unmoved(), view.mask) > REPLACED
+            if motion is None and (is_replaced or self._was_moving or len(faces) > 1):
+                # Where the room shows too little, the people in it move with the picture too.
+                motion = self.motion_since(View(before, np.ones_like(view.mask)))
+            if motion is None and is_replaced:
                 self.lost_view = view
         motion = motion or STILL
         self._was_moving = motion is not STILL

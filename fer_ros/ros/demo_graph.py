@@ -25,6 +25,8 @@ LAST_WORDS_SECONDS = 0.3
 def run_over_ros(
     source: str, settings: dict[str, Any], audience: Audience, stop: threading.Event
 ) -> None:
+    """Play the source through the nodes, with these parameters, until it ends or `stop` is set."""
+
     def see(message: bytes) -> None:
         stamped = parse_image(message, compressed=False)
         audience.see(stamped.stamp_ns, stamped.frame.bgr())

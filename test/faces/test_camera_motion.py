@@ -107,3 +107,22 @@ def test_a_passer_by_whom_the_camera_follows_is_still_passing():
     seen = play(Recognizer(), following, 1.8, 10)
     assert all(each.faces for each in seen)
     assert not any(each.addressee for each in seen)
+
+
+@pytest.mark.parametrize("rate", [10, 30])
+def test_two_near_people_who_hide_most_of_the_room_are_greeted_once(rate):
+    near = Figure("hopper", 680, 200, 110), Figure("collins", 922, 200, 110)
+    angles = [1, 1.8, 4.8, 5.6], [0, 30, 30, 0]
+    seen = play(Recognizer(), lambda t: view(near, np.interp(t, *angles)), 6.2, rate)
+    assert len(seen[3 * rate].faces) == 1
+    assert visits(seen) == [("appeared", 1), ("appeared", 2)]
+
+
+@pytest.mark.parametrize("rate", [10, 30])
+def test_two_who_walk_past_a_blank_wall_together_are_no_turn_of_the_camera(rate):
+    def pair(t):
+        return [Figure("hopper", 260 * t - 200, 150, 70), Figure("collins", 260 * t + 40, 150, 70)]
+
+    seen = play(Recognizer(), pair, 3, rate)
+    assert max(len(each.faces) for each in seen) == 2
+    assert not any(each.addressee for each in seen)
