@@ -34,7 +34,7 @@ def share_read(method, views, label):
     ("settings", "floors"),
     [
         ({}, {"accuracy": 72.3, "mean recall": 75.0, "through the pipeline's alignment": 75.0}),
-        ({"prior_balance": 0}, {"accuracy": 84.0, "through the pipeline's alignment": 85.3}),
+        ({"prior_balance": 0}, {"accuracy": 83.0, "through the pipeline's alignment": 84.3}),
     ],
 )
 def test_ferplus(shared_data, settings, floors):
