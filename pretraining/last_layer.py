@@ -32,6 +32,7 @@ KIND_WEIGHTS = {
     "talking": 0.8, "talker": 0.6, "elderly": 3.6,
 }  # fmt: skip
 CALM_WEIGHTS = {"ferplus": 1.0, "portraits": 0.1, "talking": 0.1, "talker": 0.1}
+CALM_SHARPNESS = 1.25  # so that one sharpness calibrates both layers
 MID_WORD_WEIGHT = 4.0
 ELDERLY_NEUTRAL_GAIN = 4.0  # the network takes their resting faces for sad more than its teacher
 PENALTY = 1e-3  # on the change of the weights, for standardised features
@@ -101,14 +102,17 @@ def refit(path: Path, faces: Mapping[str, list[Subject]], logits: Mapping[str, n
                 calm.append(CALM_WEIGHTS.get(kind, 0.0) * votes)
     weights, bias = correction(np.array(rows), np.array(labels))
     calm_weights, calm_bias = correction(np.array(rows), np.array(calm))
-    change = np.vstack([(calm_weights - weights).T, calm_bias - bias])
-    np.save(path.with_name("calm_layer.npy"), change)
     model, changes = onnx.load(path), {"expression.weight": weights, "expression.bias": bias}
+    layer = {}
     for tensor in model.graph.initializer:
         if tensor.name in changes:
             array = onnx.numpy_helper.to_array(tensor) + changes[tensor.name]
             tensor.CopyFrom(onnx.numpy_helper.from_array(array, tensor.name))
+            layer[tensor.name] = array
     onnx.save(model, path)
+    usual = np.vstack([layer["expression.weight"].T, layer["expression.bias"]])
+    calm_layer = usual + np.vstack([(calm_weights - weights).T, calm_bias - bias])
+    np.save(path.with_name("calm_layer.npy"), CALM_SHARPNESS * calm_layer - usual)
 
 
 def main() -> None:

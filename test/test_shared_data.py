@@ -41,7 +41,7 @@ def test_ferplus(shared_data, settings, floors):
     figures = accuracy.ferplus(shared_data / "ferplus", "test", Settings(**settings))
     assert figures["pictures"] == 3153
     assert not {name: figures[name] for name, floor in floors.items() if figures[name] < floor}
-    assert figures["calibration error"] <= (0.05 if settings else 0.065)
+    assert figures["calibration error"] <= 0.05
 
 
 @pytest.mark.parametrize(
