@@ -124,10 +124,8 @@ class Search:
             # Comparing is work enough for a frame in which only one part could be searched.
             if not quota or (is_compared and quota == 1 and not part.is_urgent):
                 return
-            area = None
-            if part.is_urgent or (
-                part.area and now - part.searched_seconds + SLACK_SECONDS >= period
-            ):
+            area, is_due = None, now - part.searched_seconds + SLACK_SECONDS >= period
+            if part.is_urgent or (part.area and is_due):
                 area = part.area = self._changed(part, now)
             if now - part.full_seconds + SLACK_SECONDS >= FULL_SECONDS:
                 area = part.first, 0, part.last - part.first, self._shape[0]

@@ -20,7 +20,7 @@ SPRINT = 12.0  # crop sizes a second (2 m/s), added to the reach while the loss 
 MAX_REACH = 3.0
 MAX_GROWTH = 1.8
 READ_SECONDS = 0.19  # however still a face keeps, the network reads it five times a second
-SURE_LOGIT, WELL_PLACED = 2.0, 0.03  # the score and the misfit of a fit that may be carried over
+CARRY_LOGIT, WELL_PLACED = 2.0, 0.03  # the score and the misfit of a fit that may be carried over
 TRUSTED_LOGIT = 6.5
 PROBATION_SECONDS = 0.15
 # Of the camera's motion: what perspective and the lag of both estimates leave unexplained.
@@ -65,7 +65,7 @@ class Track:
         """Of the network's last fit; None if the network should read the face in any case."""
         read = self._read
         due = now - self.read_seconds >= READ_SECONDS or not (self.in_view and self.is_trusted)
-        if due or read.face_logit < SURE_LOGIT or read.misfit > WELL_PLACED:
+        if due or read.face_logit < CARRY_LOGIT or read.misfit > WELL_PLACED:
             return None
         self._template = self._template or Template(read)
         return self._template
