@@ -86,7 +86,8 @@ def delay(
     height, width = head.shape[:2]
     left, top = random.randrange(SIDE_WIDTH - width), random.randrange(480 - height)
     recognizer, finder = Recognizer(), FaceFinder(Settings())
-    arrival, mirrored, findable = random.randrange(15, 75), random.random() < 0.5, math.nan
+    arrival, mirrored = random.randrange(15, 75), random.random() < 0.5
+    findable = reported = math.inf
     for index, frame in zip(range(arrival + PATIENCE_FRAMES), cycle(frames + frames[::-1])):
         frame = cv2.flip(frame, 1) if mirrored else frame
         picture, x = staged(entrance, frame, head, left, top, (index - arrival) / RATE)
@@ -96,11 +97,13 @@ def delay(
         faces = recognizer.process(picture, index * 10**9 // RATE).faces
         if index < arrival:
             continue
-        if math.isnan(findable) and is_among(place, (f.crop_box for f in finder.search(picture))):
+        if index < findable and is_among(place, (fit.crop_box for fit in finder.search(picture))):
             findable = index
         if is_among(place, (align(face.landmarks.view(complex).ravel()) for face in faces)):
-            return max(0, index - findable) / RATE
-    return findable * math.inf
+            reported = min(reported, index)
+        if index >= max(findable, reported):
+            break
+    return (reported - findable) / RATE if findable < math.inf else math.nan
 
 
 def is_among(place: CropBox, boxes: Iterable[CropBox]) -> bool:

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fer_ros.faces.detector import Detector
+from fer_ros.faces.detector import Detector, Window
 from pretraining import corpus, loop
 from pretraining.corpus import Picture
 from pretraining.networks import DetectorNetwork, blend, export, start_from
@@ -26,7 +26,7 @@ def find_mistakes(weights: Path, scenes: list[Picture]) -> list[Mistake]:
     return [
         (scene, proposal.crop_box)
         for scene in scenes
-        for proposal in detector.propose(scene.grey, random.uniform(16, 28))
+        for proposal in detector.propose(scene.grey, [Window(random.uniform(16, 28))])
         if is_background(scene, proposal.crop_box)
     ]
 

@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from fer_ros.faces.crop_box import CropBox, cut
-from fer_ros.faces.detector import STRIDE, TYPICAL_FACE
+from fer_ros.faces.detector import TYPICAL_FACE
+from fer_ros.faces.sheet import STRIDE
 from pretraining.camera import degrade, log_uniform
 from pretraining.corpus import SURE, Picture
 

@@ -22,7 +22,7 @@ EDGE_SHARE = 0.15  # and of the contrast around it, so that the camera may tremb
 MOVING_SHARE, MAX_MOVING_SHARE = 0.08, 0.2
 SHADOW = 7, 7  # blocks; a change that is even over these is one of light
 NEIGHBOURS = np.ones((3, 3), np.uint8)
-NEW_AGE = 0.15  # seconds; what the camera brings into view is searched less often than a movement
+NEVER = -1e9  # seconds
 STIRRED = 0.015  # the share of changed blocks, off people, from which the camera may have moved
 REPLACED = 0.15  # and from which it must have
 MOTION_ROWS = 60  # of the frames in which its motion is measured
@@ -43,7 +43,7 @@ class Changes:
     """
 
     def __init__(self) -> None:
-        self.changed_seconds: np.ndarray = np.empty((0, 0), np.float32)
+        self.changed_seconds: np.ndarray = np.empty((0, 0))
         self.lost_view: View | None = None
         self.seconds = -math.inf  # of the last frame
         self._blocks: np.ndarray = np.empty((0, 0), np.uint8)
@@ -59,7 +59,7 @@ class Changes:
         before, self._blocks = self._blocks, shrink(image, columns, rows)
         self.seconds, self.lost_view, self._block_pixels = now, None, image.shape[1] / columns
         if before.shape != self._blocks.shape:
-            self.changed_seconds = np.full((rows, columns), now, np.float32)
+            self.changed_seconds = np.full((rows, columns), NEVER)
             self._reference = self._blocks
             return STILL
         view = View(before, background(before.shape, faces, 1 / self._block_pixels))
@@ -76,7 +76,7 @@ class Changes:
         motion = motion or STILL
         self._was_moving = motion is not STILL
         in_blocks = motion._replace(shift=motion.shift / self._block_pixels)
-        changed = self._follow_camera(before, in_blocks, now) if self._was_moving else unmoved()
+        changed = self._follow_camera(before, in_blocks) if self._was_moving else unmoved()
         np.copyto(self.changed_seconds, now, where=changed.view(bool))
         # Elsewhere the reference stays, so that a slow change adds up until it counts.
         kept = 0 if self._was_moving else cv2.dilate(changed, NEIGHBOURS) == 0
@@ -94,15 +94,14 @@ class Changes:
             return STILL
         return motion._replace(shift=motion.shift * self._block_pixels / scale)
 
-    def _follow_camera(self, before: np.ndarray, motion: Motion, now: float) -> np.ndarray:
-        """Move what is remembered along with the picture; what comes into view has changed."""
+    def _follow_camera(self, before: np.ndarray, motion: Motion) -> np.ndarray:
+        """Move what is remembered along with the picture.
+
+        What comes into view has changed, unless it only continues the old edge, as a wall does.
+        """
         matrix, size = motion.matrix(), before.shape[::-1]
         self.changed_seconds = cv2.warpAffine(
-            self.changed_seconds,
-            matrix,
-            size,
-            flags=cv2.INTER_NEAREST,
-            borderValue=(now - NEW_AGE,),
+            self.changed_seconds, matrix, size, flags=cv2.INTER_NEAREST, borderValue=(NEVER,)
         )
         moved = cv2.warpAffine(before, matrix, size, borderMode=cv2.BORDER_REPLICATE)
         return self._differences(moved, min(MOVING_SHARE * abs(motion.shift), MAX_MOVING_SHARE))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 import math
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -12,15 +12,22 @@ import numpy as np
 from fer_ros.faces.box_index import BoxIndex
 from fer_ros.faces.crop_box import CropBox, to_grey
 from fer_ros.faces.network import Network
+from fer_ros.faces.sheet import STRIDE, lay_out
 
-STRIDE = 8
 SMALLEST_FACE = 12  # pixels; the network knows faces from this size to four times as much
 TYPICAL_FACE = 24
 LEVEL_RATIO = 0.4
-GAP = 8  # black pixels between the pyramid's levels
 MIN_LOGIT = -1.0
+TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
-Window = tuple[slice, slice]  # rows and columns
+
+class Window(NamedTuple):
+    """A part of an image, to be searched for faces of about `min_face_size` pixels and more."""
+
+    min_face_size: float
+    rows: slice = slice(0, None)
+    columns: slice = slice(0, None)
+    finest_only: bool = False  # and then for those of up to four times that size
 
 
 class Proposal(NamedTuple):
@@ -31,27 +38,17 @@ class Proposal(NamedTuple):
 
 
 class Level(NamedTuple):
-    left: int
-    top: int
-    width: int
+    """A window, upright and shrunk."""
+
+    grey: np.ndarray
+    middle: complex  # in the image
+    width: int  # in the image's pixels
     height: int
 
 
-@functools.lru_cache(maxsize=64)
-def pack_pyramid(width: int, height: int, finest_only: bool) -> tuple[list[Level], tuple[int, int]]:
-    """Lay the levels on one sheet, so that one pass reads them all; also its height and width.
-
-    The first level is at the top, and the others are in a row below it.
-    """
-    levels = [Level(0, 0, width, height)]
-    left, top = 0, height + GAP
-    while min(width, height) > 1.5 * TYPICAL_FACE and not finest_only:
-        width, height = round(width * LEVEL_RATIO), round(height * LEVEL_RATIO)
-        levels.append(Level(left, top, width, height))
-        left += width + GAP
-    bottom = max(level.top + level.height for level in levels)
-    right = max(level.left + level.width for level in levels)
-    return levels, (STRIDE * math.ceil(bottom / STRIDE), STRIDE * math.ceil(right / STRIDE))
+def upright_axis(rotation: int) -> complex:
+    """From left to right across a face, in an image that needs this `rotation` setting."""
+    return 1j ** (-rotation // 90)
 
 
 def shrink(grey: np.ndarray, width: int, height: int) -> np.ndarray:
@@ -62,45 +59,48 @@ def shrink(grey: np.ndarray, width: int, height: int) -> np.ndarray:
     return grey if grey.shape == (height, width) else cv2.resize(grey, (width, height))
 
 
+def pyramid(image: np.ndarray, window: Window, rotation: int) -> Iterator[Level]:
+    """The window at ever smaller scales. In the first, its smallest face is SMALLEST_FACE."""
+    grey = to_grey(image[window.rows, window.columns])
+    middle = complex(window.columns.start, window.rows.start) + complex(*grey.shape[::-1]) / 2
+    if rotation:
+        grey = cv2.rotate(grey, TURNS[rotation])
+    height, width = grey.shape
+    zoom = SMALLEST_FACE / window.min_face_size
+    grey = shrink(grey, math.ceil(width * zoom), math.ceil(height * zoom))
+    yield Level(grey, middle, width, height)
+    while min(grey.shape) > 1.5 * TYPICAL_FACE and not window.finest_only:
+        grey = shrink(grey, *(round(side * LEVEL_RATIO) for side in grey.shape[::-1]))
+        yield Level(grey, middle, width, height)
+
+
 class Detector:
-    """Made from the bytes of an ONNX file, and a value of the `runtime` setting."""
+    """Made from the bytes of an ONNX file, and values of the `runtime` and `rotation` settings."""
 
-    def __init__(self, onnx: bytes, runtime: str = "auto") -> None:
+    def __init__(self, onnx: bytes, runtime: str = "auto", rotation: int = 0) -> None:
         self._network = Network(onnx, runtime)
+        self._rotation, self._upright = rotation, upright_axis(rotation)
 
-    def propose(
-        self, image: np.ndarray, min_face_size: float, finest_only: bool = False
-    ) -> list[Proposal]:
-        """Likely faces of about `min_face_size` pixels and more, the likeliest first.
-
-        The pyramid's finest level alone finds those of up to four times that size.
-        """
-        height, width = image.shape[:2]
-        zoom = SMALLEST_FACE / min_face_size
-        grey = shrink(to_grey(image), math.ceil(width * zoom), math.ceil(height * zoom))
-        across, down = width / grey.shape[1], height / grey.shape[0]
-        return [
-            Proposal(CropBox(complex(at.real * across, at.imag * down), size * across), logit)
-            for (at, size), logit in self._scan(grey, finest_only)
-        ]
-
-    def _scan(self, grey: np.ndarray, finest_only: bool) -> list[Proposal]:
-        height, width = grey.shape
-        levels, shape = pack_pyramid(width, height, finest_only)
-        sheet = np.zeros(shape, np.float32)
-        for left, top, across, down in levels:
-            grey = shrink(grey, across, down)
-            sheet[top : top + down, left : left + across] = grey
+    def propose(self, image: np.ndarray, windows: Sequence[Window]) -> list[Proposal]:
+        """Likely faces in these windows, the likeliest first, in the whole image's pixels."""
+        levels = [level for window in windows for level in pyramid(image, window, self._rotation)]
+        levels.sort(key=lambda level: -len(level.grey))
+        sheet, corners = lay_out([level.grey for level in levels])
         cells = self._network.run(sheet[None, None])[0]
         rows, columns = np.nonzero(cells[0] > MIN_LOGIT)
         hits = zip(*cells[:, rows, columns].tolist(), columns.tolist(), rows.tolist(), strict=True)
         proposals, places = [], BoxIndex()
         for logit, dx, dy, log_size, column, row in sorted(hits, reverse=True):
             x, y = (column + 0.5 + dx) * STRIDE, (row + 0.5 + dy) * STRIDE
-            for left, top, across, down in levels:
+            for (grey, middle, width, height), (left, top) in zip(levels, corners, strict=True):
+                down, across = grey.shape
                 if 0 <= x - left < across and 0 <= y - top < down:
-                    centre = complex((x - left) * width / across, (y - top) * height / down)
-                    crop_box = CropBox(centre, TYPICAL_FACE * math.exp(log_size) * width / across)
+                    offset = complex(
+                        ((x - left) / across - 0.5) * width, ((y - top) / down - 0.5) * height
+                    )
+                    size = TYPICAL_FACE * math.exp(log_size) * width / across
+                    crop_box = CropBox(middle + offset * self._upright, size * self._upright)
                     if places.add_if_new(crop_box):
                         proposals.append(Proposal(crop_box, logit))
+                    break
         return proposals

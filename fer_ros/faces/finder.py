@@ -6,12 +6,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from fer_ros.faces.box_index import BoxIndex
-from fer_ros.faces.crop_box import CropBox, to_grey
-from fer_ros.faces.detector import SMALLEST_FACE, Detector, Proposal, Window
+from fer_ros.faces.crop_box import CropBox
+from fer_ros.faces.detector import SMALLEST_FACE, Detector, Proposal, Window, upright_axis
 from fer_ros.faces.face_network import FaceFit, FaceNetwork
 from fer_ros.faces.network import embedded
 from fer_ros.settings import Settings
@@ -33,7 +32,6 @@ CROP_PER_BOX = 1.07  # the detector's size to the crop's; the median over the tr
 KEEP_LOGIT = 0.0
 SURE_LOGIT = 5.0
 MAX_SHRINK = 0.75  # from one frame to the next
-TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
 class FaceFinder:
@@ -41,10 +39,11 @@ class FaceFinder:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._detector = Detector(embedded("detector", settings.runtime), settings.runtime)
-        self._network = FaceNetwork(embedded("face", settings.runtime), settings.runtime)
+        runtime = settings.runtime
+        self._detector = Detector(embedded("detector", runtime), runtime, settings.rotation)
+        self._network = FaceNetwork(embedded("face", runtime), runtime)
         self._min_logit = math.log(settings.min_face_score / (1 - settings.min_face_score))
-        self._upright = 1j ** (-settings.rotation // 90)
+        self._upright = upright_axis(settings.rotation)
         self._ignored = np.reshape(settings.ignore_regions, (-1, 4)).tolist()
 
     def follow(
@@ -73,7 +72,7 @@ class FaceFinder:
         self, image: np.ndarray, known: Sequence[FaceFit] = (), effort: Effort = STREAM
     ) -> list[FaceFit]:
         """The faces in the image other than the known ones, the largest first."""
-        proposals = self.propose(image, self.smallest(image, effort.face_range))
+        proposals = self.propose(image, [Window(self.smallest(image, effort.face_range))])
         return self.check(image, proposals, known, effort)
 
     def check(
@@ -123,23 +122,12 @@ class FaceFinder:
         """The size of the smallest face to look for, in pixels."""
         return max(SMALLEST_FACE, self.settings.min_face_size or min(image.shape[:2]) / face_range)
 
-    def propose(
-        self,
-        image: np.ndarray,
-        smallest: float,
-        window: Window = np.s_[0:, 0:],
-        finest_only: bool = False,
-    ) -> list[Proposal]:
-        """The detector's proposals in that part of the image, in the whole image's pixels."""
-        part, rotation = image[window], self.settings.rotation
-        upright = cv2.rotate(to_grey(part), TURNS[rotation]) if rotation else part
-        middle = complex(window[1].start, window[0].start) + complex(*part.shape[1::-1]) / 2
-        upright_middle = complex(*upright.shape[1::-1]) / 2
-        proposals = []
-        for (centre, size), logit in self._detector.propose(upright, smallest, finest_only):
-            centre = middle + (centre - upright_middle) * self._upright
-            proposals.append(Proposal(CropBox(centre, size * CROP_PER_BOX * self._upright), logit))
-        return proposals
+    def propose(self, image: np.ndarray, windows: Sequence[Window]) -> list[Proposal]:
+        """The detector's proposals in those parts of the image, as boxes for the face network."""
+        return [
+            Proposal(CropBox(centre, axis * CROP_PER_BOX), logit)
+            for (centre, axis), logit in self._detector.propose(image, windows)
+        ]
 
     def _settle(
         self,

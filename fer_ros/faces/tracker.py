@@ -13,7 +13,8 @@ from fer_ros.faces.changes import Changes
 from fer_ros.faces.crop_box import CropBox, cut, to_grey
 from fer_ros.faces.face_network import CROP_SIDE, FaceFit
 from fer_ros.faces.finder import FaceFinder
-from fer_ros.faces.search import BLOCKS_PER_FACE, SLACK_SECONDS, Search
+from fer_ros.faces.regions import BLOCKS_PER_FACE
+from fer_ros.faces.search import SLACK_SECONDS, Search
 from fer_ros.faces.track import MAX_GROWTH, Track, look_of
 
 MISSED_FRAMES, SLOWEST_SECONDS = 3, 15.0
@@ -55,12 +56,12 @@ class Tracker:
         if now - self._changes.seconds + SLACK_SECONDS >= period:
             image = to_grey(image)  # once, for the search as well
             self._compare(image, finder)
-        fits = self._follow(image, finder)
-        if len(fits) < sum(track.in_view for track in self._tracks):
+        fits, was_read = self._follow(image, finder)
+        if self._has_lost_someone(fits):
             image = to_grey(image)
             self._compare(image, finder)  # the camera may have jerked
             fits += finder.search(image, fits)
-        elif found := self._search.step(image, now, self._elapsed, finder, fits):
+        elif found := self._search.step(image, now, self._elapsed, finder, fits, was_read):
             fits += found
             if not all(track.in_view for track in self._tracks):
                 self._compare(to_grey(image), finder)  # or have come back to someone
@@ -68,6 +69,15 @@ class Tracker:
             fits.sort(key=lambda fit: -fit.crop_box.size)
         self._assign(fits[: settings.max_faces], image.shape)
         self._end_probations(settings.min_face_score)
+
+    def _has_lost_someone(self, fits: list[FaceFit]) -> bool:
+        """A face on probation is often none, and is not worth a search of the whole picture."""
+        in_view = [track for track in self._tracks if track.in_view]
+        if len(fits) >= len(in_view):
+            return False
+        places = BoxIndex(fit.crop_box for fit in fits)
+        lost = (track for track in in_view if not places.has_face(track.expected(self._now)))
+        return all(track.is_trusted for track in in_view) or any(t.is_trusted for t in lost)
 
     def _compare(self, image: np.ndarray, finder: FaceFinder) -> None:
         """Find what has changed, and move the places of the unseen along with the picture."""
@@ -89,8 +99,8 @@ class Tracker:
         """How fast the camera has lately moved the picture at that face, in pixels a second."""
         return self._motion.at(fit.crop_box.centre) / self._motion_seconds
 
-    def _follow(self, image: np.ndarray, finder: FaceFinder) -> list[FaceFit]:
-        """The known faces: by their templates where they look the same, or else by the network."""
+    def _follow(self, image: np.ndarray, finder: FaceFinder) -> tuple[list[FaceFit], bool]:
+        """The known faces, and whether any had changed so that the network had to read it."""
         matched, places, crops = [], [], []
         for track in self._tracks:
             if track.in_view or track.is_coasting(self._now):
@@ -102,7 +112,7 @@ class Tracker:
                 else:
                     places.append(place)
                     crops.append(crop)
-        return finder.follow(image, places, crops, matched)
+        return finder.follow(image, places, crops, matched), bool(places)
 
     def _assign(self, fits: list[FaceFit], shape: tuple[int, ...]) -> None:
         now, unclaimed = self._now, dict(enumerate(fits))
