@@ -11,9 +11,10 @@ import cv2
 import numpy as np
 
 from fer_ros.faces.camera_motion import STILL, Motion, background, measure_motion
-from fer_ros.faces.crop_box import CropBox
+from fer_ros.faces.crop_box import CropBox, to_grey
 from fer_ros.faces.detector import shrink
 
+SPARSE_BLOCK = 8  # pixels; in a block so large, every other row is enough to average out noise
 MIN_CHANGE = 2.5  # grey levels of a block's mean, which sensor noise seldom reaches
 MIN_SHARE = 0.03  # and of its brightness, so that lamps may flicker
 EDGE_SHARE = 0.15  # and of the contrast around it, so that the camera may tremble
@@ -54,9 +55,10 @@ class Changes:
     def update(
         self, image: np.ndarray, block: float, now: float, faces: Sequence[CropBox] = ()
     ) -> Motion:
-        """Take in a grey frame as blocks of that many pixels; gives its motion in pixels."""
+        """Take in a frame as blocks of that many pixels; gives its motion in pixels."""
         rows, columns = (math.ceil(extent / block) for extent in image.shape[:2])
-        before, self._blocks = self._blocks, shrink(image, columns, rows)
+        grey = to_grey(image[:: 2 if block >= SPARSE_BLOCK else 1])
+        before, self._blocks = self._blocks, shrink(grey, columns, rows)
         self.seconds, self.lost_view, self._block_pixels = now, None, image.shape[1] / columns
         if before.shape != self._blocks.shape:
             self.changed_seconds = np.full((rows, columns), NEVER)

@@ -10,7 +10,7 @@ import numpy as np
 from fer_ros.faces.box_index import BoxIndex
 from fer_ros.faces.camera_motion import STILL
 from fer_ros.faces.changes import Changes
-from fer_ros.faces.crop_box import CropBox, cut, to_grey
+from fer_ros.faces.crop_box import CropBox, cut
 from fer_ros.faces.face_network import CROP_SIDE, FaceFit
 from fer_ros.faces.finder import FaceFinder
 from fer_ros.faces.regions import BLOCKS_PER_FACE
@@ -54,17 +54,15 @@ class Tracker:
         is_quick = abs(self._shift) > QUICK_TURN * image.shape[1] * self._motion_seconds
         period = min(COMPARE_SECONDS / (2 if is_quick else 1), settings.scan_seconds)
         if now - self._changes.seconds + SLACK_SECONDS >= period:
-            image = to_grey(image)  # once, for the search as well
             self._compare(image, finder)
         fits, was_read = self._follow(image, finder)
         if self._has_lost_someone(fits):
-            image = to_grey(image)
             self._compare(image, finder)  # the camera may have jerked
             fits += finder.search(image, fits)
         elif found := self._search.step(image, now, self._elapsed, finder, fits, was_read):
             fits += found
             if not all(track.in_view for track in self._tracks):
-                self._compare(to_grey(image), finder)  # or have come back to someone
+                self._compare(image, finder)  # or have come back to someone
         if len(fits) > settings.max_faces:
             fits.sort(key=lambda fit: -fit.crop_box.size)
         self._assign(fits[: settings.max_faces], image.shape)

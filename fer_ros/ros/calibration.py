@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Sequence
 
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
@@ -14,23 +13,17 @@ from fer_ros.faces.location import Intrinsics
 from fer_ros.frames.calibration import NotCalibratedError, intrinsics_of, sibling_camera_info
 from fer_ros.ros.subscription import LatestSubscription, route_to
 
-REST_SECONDS = 0.3
 
-
-class Resting(MutuallyExclusiveCallbackGroup):
-    """Keeps a subscription from waking the executor for a while after each message.
+class UntilHeard(MutuallyExclusiveCallbackGroup):
+    """Keeps a subscription from waking the executor once it `is_heard`.
 
     Drivers repeat their calibration with every frame, and a waking costs as much as a face.
     """
 
-    ready_seconds = 0.0
+    is_heard = False
 
     def can_execute(self, entity: object) -> bool:
-        return time.monotonic() >= self.ready_seconds and super().can_execute(entity)
-
-    def ending_execution(self, entity: object) -> None:
-        super().ending_execution(entity)
-        self.ready_seconds = time.monotonic() + REST_SECONDS
+        return not self.is_heard and super().can_execute(entity)
 
 
 class Calibration:
@@ -43,30 +36,36 @@ class Calibration:
         named = any(re.match(r"(\w+:)?camera_info:=", argument) for argument in arguments)
         if not named and self._topic == node.resolve_topic_name("camera_info", only_expand=True):
             self._topic = sibling_camera_info(self._image_topic)
-        self._subscription = LatestSubscription(node, self._receive, group=Resting())
+        self._group = UntilHeard()
+        self._subscription = LatestSubscription(node, self._receive, group=self._group)
         self._info: CameraInfo | None = None
+        self._intrinsics: Intrinsics | None = None
+        self._shape: tuple[int, int] | None = None  # of the images that they were worked out for
         self.problem = ""
 
     def refresh(self) -> None:
+        """Take the latest message. To be called every few tenths of a second."""
         publishers = self._node.get_publishers_info_by_topic(self._topic)
         self._subscription.follow(route_to(self._topic, CameraInfo, publishers, may_latch=True))
+        self._subscription.take()
 
     def close(self) -> None:
         self._subscription.close()
-        self._info, self.problem = None, ""
+        self._receive(None)
+        self.problem = ""
 
     def intrinsics(self, height: int, width: int) -> Intrinsics | None:
         """None if there are none, with `problem` set if they do not fit images of this size."""
-        self.problem = ""
-        if self._info is None:
-            return None
-        try:
-            return intrinsics_of(self._info, self._image_topic, height, width)
-        except NotCalibratedError:
-            return None  # as from most webcams
-        except ValueError as error:
-            self.problem = f"{self._topic} {error}, so it is not used for positions"
-            return None
+        if self._shape != (height, width):
+            self._shape, self._intrinsics, self.problem = (height, width), None, ""
+            try:
+                if self._info is not None:
+                    self._intrinsics = intrinsics_of(self._info, self._image_topic, height, width)
+            except NotCalibratedError:
+                pass  # as from most webcams
+            except ValueError as error:
+                self.problem = f"{self._topic} {error}, so it is not used for positions"
+        return self._intrinsics
 
-    def _receive(self, info: CameraInfo) -> None:
-        self._info = info
+    def _receive(self, info: CameraInfo | None) -> None:
+        self._info, self._shape, self._group.is_heard = info, None, info is not None

@@ -44,7 +44,8 @@ class Outputs:
     def publish(self, frame: Frame | None) -> None:
         """Everything about a frame, or without one about the end of the stream."""
         for topic in self._publishers:
-            self._send(topic)
+            if topic != "events" or self._results.seen.events:
+                self._send(topic)
         if self._markers is not None:
             self._markers.publish()
         if frame is not None:
