@@ -63,6 +63,13 @@ class Face:
         return max(self.probabilities, key=self.probabilities.__getitem__)
 
 
+def amended(face: Face, **changes: object) -> Face:
+    """As `dataclasses.replace`, which is slow enough to show in the time of each frame."""
+    copy = object.__new__(Face)
+    vars(copy).update(vars(face), **changes)
+    return copy
+
+
 @dataclass(frozen=True)
 class Event:
     """A visit has begun or ended, or a face's steady label has changed."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -65,25 +64,32 @@ class Changes:
             self._reference = self._blocks
             return STILL
         view = View(before, background(before.shape, faces, 1 / self._block_pixels))
-        unmoved = functools.cache(lambda: self._differences(self._reference, 0.0))
-        motion = None
-        if self._was_moving or _share(unmoved(), view.mask) > STIRRED:
-            motion = self.motion_since(view)
-            is_replaced = motion is None and _share(unmoved(), view.mask) > REPLACED
-            if motion is None and (is_replaced or self._was_moving or len(faces) > 1):
-                # Where the room shows too little, the people in it move with the picture too.
-                motion = self.motion_since(View(before, np.ones_like(view.mask)))
-            if motion is None and is_replaced:
-                self.lost_view = view
-        motion = motion or STILL
+        motion = self.motion_since(view) if self._was_moving else None
+        if motion is None or motion is STILL:
+            changed = self._differences(self._reference, 0.0)
+            motion = motion or self._motion_behind(changed, view, len(faces))
         self._was_moving = motion is not STILL
-        in_blocks = motion._replace(shift=motion.shift / self._block_pixels)
-        changed = self._follow_camera(before, in_blocks) if self._was_moving else unmoved()
+        if self._was_moving:
+            changed, self._reference = self._follow_camera(before, motion), self._blocks
+        else:
+            # Elsewhere the reference stays, so that a slow change adds up until it counts.
+            renewed = cv2.dilate(changed, NEIGHBOURS)
+            self._reference = cv2.copyTo(self._blocks, renewed, self._reference.copy())
         np.copyto(self.changed_seconds, now, where=changed.view(bool))
-        # Elsewhere the reference stays, so that a slow change adds up until it counts.
-        kept = 0 if self._was_moving else cv2.dilate(changed, NEIGHBOURS) == 0
-        self._reference = np.where(kept, self._reference, self._blocks)
         return motion
+
+    def _motion_behind(self, changed: np.ndarray, view: View, people: int) -> Motion:
+        """That which may have caused these changes, unless a turn that goes on was matched."""
+        share = cv2.countNonZero(changed & view.mask) / changed.size
+        if share <= STIRRED and not self._was_moving:
+            return STILL
+        motion = None if self._was_moving else self.motion_since(view)
+        if motion is None and (share > REPLACED or self._was_moving or people > 1):
+            # Where the room shows too little, the people in it move with the picture too.
+            motion = self.motion_since(View(view.blocks, np.ones_like(view.mask)))
+        if motion is None and share > REPLACED:
+            self.lost_view = view
+        return motion or STILL
 
     def motion_since(self, view: View) -> Motion | None:
         """From that view to the last frame, in pixels; None if the two cannot be matched."""
@@ -101,6 +107,7 @@ class Changes:
 
         What comes into view has changed, unless it only continues the old edge, as a wall does.
         """
+        motion = motion._replace(shift=motion.shift / self._block_pixels)
         matrix, size = motion.matrix(), before.shape[::-1]
         self.changed_seconds = cv2.warpAffine(
             self.changed_seconds, matrix, size, flags=cv2.INTER_NEAREST, borderValue=(NEVER,)
@@ -119,7 +126,3 @@ class Changes:
         changed = (local > allowed).view(np.uint8)
         # Noise changes single blocks; the smallest face, several that touch.
         return changed & (cv2.boxFilter(changed, -1, NEIGHBOURS.shape, normalize=False) > 1)
-
-
-def _share(changed: np.ndarray, mask: np.ndarray) -> float:
-    return cv2.countNonZero(changed & mask) / changed.size

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from fer_ros.faces.face_network import FaceFit
 from fer_ros.faces.quality import find_flaw, is_covered
 from fer_ros.faces.shape import bounding_box, head_pose
 from fer_ros.labels import MOUTH_ACTIONS, UNKNOWN
-from fer_ros.observation import Face
+from fer_ros.observation import Face, amended
 from fer_ros.settings import Settings
 
 
@@ -48,4 +46,4 @@ def redescribe(image: np.ndarray, face: Face, fit: FaceFit) -> Face:
     pose, size = head_pose(fit.landmarks)
     box = bounding_box(fit.landmarks, fit.crop_box, image.shape[1], image.shape[0])
     landmarks = fit.landmarks.view(np.float64).reshape(68, 2)
-    return replace(face, box=box, landmarks=landmarks, pose=pose, size=size)
+    return amended(face, box=box, landmarks=landmarks, pose=pose, size=size)

@@ -25,7 +25,7 @@ class Window(NamedTuple):
     """A part of an image, to be searched for faces of about `min_face_size` pixels and more."""
 
     min_face_size: float
-    rows: slice = slice(0, None)
+    rows: slice = slice(0, None)  # a step saves time where the faces are large
     columns: slice = slice(0, None)
     finest_only: bool = False  # and then for those of up to four times that size
 
@@ -62,10 +62,12 @@ def shrink(grey: np.ndarray, width: int, height: int) -> np.ndarray:
 def pyramid(image: np.ndarray, window: Window, rotation: int) -> Iterator[Level]:
     """The window at ever smaller scales. In the first, its smallest face is SMALLEST_FACE."""
     grey = to_grey(image[window.rows, window.columns])
-    middle = complex(window.columns.start, window.rows.start) + complex(*grey.shape[::-1]) / 2
+    height, width = len(grey) * (window.rows.step or 1), grey.shape[1]
+    middle = complex(window.columns.start + width / 2, window.rows.start + height / 2)
     if rotation:
         grey = cv2.rotate(grey, TURNS[rotation])
-    height, width = grey.shape
+    if rotation % 180:
+        height, width = width, height
     zoom = SMALLEST_FACE / window.min_face_size
     grey = shrink(grey, math.ceil(width * zoom), math.ceil(height * zoom))
     yield Level(grey, middle, width, height)
@@ -92,7 +94,7 @@ class Detector:
         proposals, places = [], BoxIndex()
         for logit, dx, dy, log_size, column, row in sorted(hits, reverse=True):
             x, y = (column + 0.5 + dx) * STRIDE, (row + 0.5 + dy) * STRIDE
-            for (grey, middle, width, height), (left, top) in zip(levels, corners, strict=True):
+            for (grey, middle, width, height), (top, left) in zip(levels, corners, strict=True):
                 down, across = grey.shape
                 if 0 <= x - left < across and 0 <= y - top < down:
                     offset = complex(

@@ -22,6 +22,7 @@ SMALL_BLOCKS = 300  # and so few cost less than the pass itself
 MARGIN = 3  # the detector goes by the outline of a head, too
 MARGIN_SHARE = 0.1  # of a change's size, for the large faces
 LARGE_CHANGE = 4  # the least width and height of a change that a large face makes
+SPARSE_FACE = 48  # pixels; so large a face is shrunk fourfold, and every other row is enough
 NEAR_FACE = 8.5  # anyone in front of so large a face is large enough for the coarser levels
 _HALF_BODY = np.array([0.6 - 0.9j, 0.6 + 0.7j, 1.2 + 1j, 1.2 + 9j])  # in face sizes, from the face
 BODY = np.concatenate([_HALF_BODY, -_HALF_BODY[::-1].conj()])
@@ -56,9 +57,11 @@ class Region(NamedTuple):
     def window(self, grid: tuple[int, ...], shape: tuple[int, ...], smallest: float) -> Window:
         """In an image of this `shape`, which has so many blocks, and such a smallest face."""
         (rows, columns), (height, width) = grid, shape[:2]
+        smallest = smallest if self.is_fine else smallest / LEVEL_RATIO
+        step = 2 if smallest >= SPARSE_FACE else 1
         return Window(
-            smallest if self.is_fine else smallest / LEVEL_RATIO,
-            slice(self.top * height // rows, self.bottom * height // rows),
+            smallest,
+            slice(self.top * height // rows, self.bottom * height // rows, step),
             slice(self.left * width // columns, self.right * width // columns),
             self.is_fine,
         )
@@ -94,6 +97,8 @@ def for_large_faces(changed: np.ndarray) -> Iterator[Region]:
 
 def _surroundings(changed: np.ndarray, is_fine: bool) -> Iterator[Region]:
     """Each group of changed blocks, with its margin."""
+    if not cv2.countNonZero(changed):
+        return
     grown = cv2.dilate(changed, _SURROUNDINGS)
     outlines = cv2.findContours(grown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     for left, top, width, height in map(cv2.boundingRect, outlines):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from fer_ros.faces import regions
@@ -13,9 +15,9 @@ from fer_ros.faces.face_network import FaceFit
 from fer_ros.faces.finder import FaceFinder
 from fer_ros.faces.regions import BAND_BLOCKS, SMALL_BLOCKS, Region
 
-WARM_SECONDS = 0.3  # someone who has come to rest gets another chance to be found
+NEW_SHARE = 0.4  # of a frame's search, in one that was compared as well
 FULL_SECONDS = 2.0  # whatever was missed is found by a search of everything
-QUIET_SECONDS = 0.1  # how long a part of that search waits for a frame with no other work
+WAIT_SECONDS = 0.07  # how long a part of that search gives way to each other job in a frame
 SPREAD_SECONDS = 0.05  # frames that are further apart than this do all that is due at once
 SLACK_SECONDS = 1e-3  # keeps rounding in the stamps from putting a search off by a frame
 
@@ -36,11 +38,11 @@ class Search:
         elapsed: float,
         finder: FaceFinder,
         known: Sequence[FaceFit],
-        is_busy: bool,
+        was_read: bool,
     ) -> list[FaceFit]:
         """This frame's share of the work, `elapsed` seconds after the last one; the new faces.
 
-        In a frame that `is_busy` with other work, what can wait does.
+        What can wait does so in a frame in which a known face `was_read` by the network.
         """
         grid, period = self._changes.changed_seconds.shape, finder.settings.scan_seconds
         if grid != self._searched_seconds.shape[1:]:
@@ -50,16 +52,13 @@ class Search:
         if is_compared:
             self._plan(now, period, known, grid[1] / image.shape[1])
         if elapsed >= min(SPREAD_SECONDS, period / 2):
-            due = self._due_changes(now, now, np.inf) + self._due_whole(now, now, period)
+            due = self._due_changes(now, now, math.inf) + self._due_whole(now, now, period)
         else:
-            # Comparing is work enough for a frame, unless it has shown something new.
-            until = now - 2 * SLACK_SECONDS if is_compared else now
-            if not is_compared and self._changed and self._changed[0][0] <= now + SLACK_SECONDS:
-                until += period / 3  # one pass for many regions costs less than one for each
-            budget = max(BAND_BLOCKS, 1.25 * grid[0] * grid[1] * elapsed / period)
-            due = self._due_changes(now, until, budget)
-            is_busy = is_busy or is_compared or bool(due)
-            due += self._due_whole(now, now - QUIET_SECONDS if is_busy else now, period)
+            # Enough for the whole picture in each period, should all of it change.
+            blocks = max(BAND_BLOCKS, 1.5 * grid[0] * grid[1] * elapsed / period)
+            due = self._due_spread(now, period, blocks, is_compared)
+            jobs = was_read + is_compared + bool(due)
+            due += self._due_whole(now, now - jobs * WAIT_SECONDS, period)
         if not due:
             return []
         smallest = finder.smallest(image)
@@ -76,39 +75,49 @@ class Search:
         )
 
     def _plan(self, now: float, period: float, known: Sequence[FaceFit], zoom: float) -> None:
-        since = np.minimum(self._searched_seconds + SLACK_SECONDS, now - WARM_SECONDS)
-        changed = self._changes.changed_seconds > since
+        """List the regions that have changed since they were last searched."""
         self._changed = []
-        if not changed.any():
-            return
-        coarse, fine = changed.view(np.uint8)
+        changed = (self._changes.changed_seconds > self._searched_seconds).view(np.uint8)
+        coarse, fine = changed
         faces = [fit.crop_box for fit in known]
         for region in *regions.for_large_faces(coarse), *regions.for_small_faces(fine, faces, zoom):
             blocks = int(region.is_fine), *region.blocks
-            searched = self._searched_seconds[blocks][changed[blocks]]
-            if not searched.size:
-                continue
-            due = searched.min().item() + period
-            self._changed.append((due, region))
+            due = cv2.minMaxLoc(self._searched_seconds[blocks], changed[blocks])[0] + period
+            self._changed.append((max(due, now - period / 2), region))
             if due < now - SLACK_SECONDS and region.cost < SMALL_BLOCKS:
                 # Where a change begins, a face is often still on its way.
                 self._changed.append((now + period / 2, region))
-        self._changed.sort()
+        self._changed.sort(key=lambda entry: (entry[0], entry[1].cost))
 
-    def _due_changes(self, now: float, until: float, budget: float) -> list[Region]:
-        due = []
-        while self._changed and self._changed[0][0] <= until + SLACK_SECONDS and budget > 0:
-            region = self._changed.pop(0)[1]
-            self._searched_seconds[int(region.is_fine)][region.blocks] = now
-            budget -= region.cost
-            due.append(region)
+    def _due_spread(
+        self, now: float, period: float, blocks: float, is_compared: bool
+    ) -> list[Region]:
+        """As many regions as make about that many blocks."""
+        if not self._changed or self._changed[0][0] > now + SLACK_SECONDS:
+            return []
+        if is_compared:
+            # Comparing is work enough for a frame, unless it has shown something new.
+            return self._due_changes(now, now - 2 * SLACK_SECONDS, NEW_SHARE * blocks)
+        # One pass for many regions costs less than one for each, so some come early.
+        return self._due_changes(now, now + period / 3, max(blocks, self._changed[0][1].cost))
+
+    def _due_changes(self, now: float, until: float, blocks: float) -> list[Region]:
+        due, later = [], []
+        for seconds, region in self._changed:
+            if seconds > until + SLACK_SECONDS or region.cost > blocks:
+                later.append((seconds, region))
+            elif region not in due:
+                self._searched_seconds[int(region.is_fine)][region.blocks] = now
+                blocks -= region.cost
+                due.append(region)
+        self._changed = later
         return due
 
     def _due_whole(self, now: float, until: float, period: float) -> list[Region]:
         due = []
         while self._whole[0][0] <= until + SLACK_SECONDS:
             seconds, part = self._whole.popleft()
-            self._whole.append((max(seconds, now - QUIET_SECONDS) + FULL_SECONDS, part))
+            self._whole.append((max(seconds, now - 3 * WAIT_SECONDS) + FULL_SECONDS, part))
             # Older changes are now dealt with, but a new one there must not have to wait.
             searched = self._searched_seconds[int(part.is_fine)][part.blocks]
             np.maximum(searched, now - period - 4 * SLACK_SECONDS, out=searched)

@@ -21,6 +21,8 @@ _STRICTNESS[3:, 1:4] = (MAX_CHANGE / MOUTH_CHANGE) ** 2
 
 _TICKS = (RIM + 1 + 2 * np.arange(SIDE, dtype=np.float32)) / CROP_SIDE - 0.5
 _X, _Y = np.meshgrid(_TICKS, _TICKS)
+_DIFFERENCES = np.eye(SIDE, k=1, dtype=np.float32) - np.eye(SIDE, k=-1, dtype=np.float32)
+_DIFFERENCES[[0, -1]] = 0
 _PER_CROP_SIZE = CROP_SIDE / 4  # for a difference across two pixels of the template
 # What a shift across, a shift down, a zoom and a roll do to each pixel's x and to its y.
 _MOVES_X = np.array([0 * _X + 1, 0 * _X, _X, -_Y]) * _PER_CROP_SIZE
@@ -39,10 +41,9 @@ class Template:
 
     def __init__(self, fit: FaceFit) -> None:
         self._fit, self._pixels = fit, _halved(fit.crop)
-        across = cv2.Sobel(self._pixels, -1, 1, 0, ksize=1)
-        down = cv2.Sobel(self._pixels, -1, 0, 1, ksize=1)
+        across, down = self._pixels.dot(_DIFFERENCES.T), _DIFFERENCES.dot(self._pixels)
         self._slopes = (across * _MOVES_X + down * _MOVES_Y).reshape(4, -1)
-        self._inverse = cv2.invert(self._slopes @ self._slopes.T)[1]
+        self._solver = cv2.invert(self._slopes.dot(self._slopes.T))[1].dot(self._slopes)
         contrast = cv2.meanStdDev(self._pixels)[1].item() + FLAT_CONTRAST
         self._max_square = (MAX_CHANGE * contrast) ** 2
 
@@ -62,8 +63,8 @@ class Template:
     def _step(self, crop: np.ndarray) -> tuple[complex, complex, float]:
         """The face's shift, its zoom and roll, and the square of the change that these leave."""
         difference = (self._pixels - _halved(crop)).ravel()
-        move = self._inverse @ (self._slopes @ difference)
-        left = np.square(difference - move @ self._slopes).reshape(SIDE, SIDE)
+        move = self._solver.dot(difference)
+        left = np.square(difference - move.dot(self._slopes)).reshape(SIDE, SIDE)
         blocks = cv2.resize(left, BLOCKS, interpolation=cv2.INTER_AREA) * _STRICTNESS
         x, y, zoom, roll = move.tolist()
         return complex(x, y), complex(zoom, roll), cv2.minMaxLoc(blocks)[1]

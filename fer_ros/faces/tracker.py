@@ -141,12 +141,15 @@ class Tracker:
 
     def _pairs(self, fits: list[FaceFit]) -> list[tuple[int, Track]]:
         """Each fit's number with each track that it may belong to, the best matches first."""
-        now, index = self._now, BoxIndex(fit.crop_box for fit in fits)
         # A fit that a template made shares the network's outputs with the track's last one.
         by_outputs = {id(fit.outputs): number for number, fit in enumerate(fits)}
         sure = {
             t: by_outputs[key] for t in self._tracks if (key := id(t.fit.outputs)) in by_outputs
         }
+        pairs = [(number, track) for track, number in sure.items()]
+        if len(pairs) == len(fits):
+            return pairs
+        now, index = self._now, BoxIndex(fit.crop_box for fit in fits)
         taken, options = {*sure.values()}, []
         for track in (track for track in self._tracks if track not in sure):
             place = track.expected(now)
@@ -161,7 +164,7 @@ class Tracker:
         if len(options) > 1:
             looks = {number: look_of(fits[number]) for number in {each[2] for each in options}}
             options.sort(key=lambda o: (o[0] - LOOK_WEIGHT * float(looks[o[2]] @ o[3].look), o[1]))
-        return [(number, track) for track, number in sure.items()] + [o[2:] for o in options]
+        return pairs + [o[2:] for o in options]
 
     def _end_probations(self, min_score: float) -> None:
         """On probation, each frame needs the score of a new face."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from fer_ros.faces.track import COAST_SECONDS, Track
 from fer_ros.labels import APPEARED, CHANGED, LEFT, NOBODY, UNKNOWN
-from fer_ros.observation import Event, Face, Observation
+from fer_ros.observation import Event, Face, Observation, amended
 from fer_ros.settings import Settings
 from fer_ros.temporal.addressee import Addressee
 from fer_ros.temporal.attention import Attention
@@ -36,7 +36,7 @@ class Visit:
         beginning = speech.may_be_beginning(face.actions["brow_raise"])
         step = 0.0 if is_first else elapsed
         label.update(face.probabilities, flaw, speech.speaking, step, settings, beginning)
-        self.face = replace(
+        self.face = amended(
             face,
             expression=label.label,
             confidence=label.confidence,
