@@ -11,11 +11,13 @@ import numpy as np
 
 from fer_ros.faces import regions
 from fer_ros.faces.changes import Changes
+from fer_ros.faces.detector import Proposal
 from fer_ros.faces.face_network import FaceFit
-from fer_ros.faces.finder import FaceFinder
+from fer_ros.faces.finder import STREAM, FaceFinder
 from fer_ros.faces.regions import BAND_BLOCKS, SMALL_BLOCKS, Region
 
-NEW_SHARE = 0.4  # of a frame's search, in one that was compared as well
+NEW_BLOCKS = 480  # the most that is searched in a frame that was compared as well
+LIKELY_LOGIT = 2.0  # of the detector's proposals that are no face, nine in ten are below it
 FULL_SECONDS = 2.0  # whatever was missed is found by a search of everything
 WAIT_SECONDS = 0.07  # how long a part of that search gives way to each other job in a frame
 SPREAD_SECONDS = 0.05  # frames that are further apart than this do all that is due at once
@@ -30,6 +32,7 @@ class Search:
         self._searched_seconds = np.empty((2, 0, 0))  # for each block: coarsely, and finely
         self._changed: list[tuple[float, Region]] = []  # each with the time when it is due
         self._whole: deque[tuple[float, Region]] = deque()
+        self._unchecked: list[Proposal] = []  # doubtful ones, left for the next frame
 
     def step(
         self,
@@ -51,19 +54,25 @@ class Search:
         is_compared = self._changes.seconds == now
         if is_compared:
             self._plan(now, period, known, grid[1] / image.shape[1])
-        if elapsed >= min(SPREAD_SECONDS, period / 2):
-            due = self._due_changes(now, now, math.inf) + self._due_whole(now, now, period)
-        else:
-            # Enough for the whole picture in each period, should all of it change.
-            blocks = max(BAND_BLOCKS, 1.5 * grid[0] * grid[1] * elapsed / period)
-            due = self._due_spread(now, period, blocks, is_compared)
-            jobs = was_read + is_compared + bool(due)
+        is_spread = elapsed < min(SPREAD_SECONDS, period / 2)
+        if is_spread:
+            is_busy = is_compared or bool(self._unchecked)
+            due = self._share_of_changes(now, elapsed, period, is_busy)
+            jobs = was_read + is_busy + bool(due)
             due += self._due_whole(now, now - jobs * WAIT_SECONDS, period)
-        if not due:
-            return []
-        smallest = finder.smallest(image)
-        windows = [region.window(grid, image.shape, smallest) for region in due]
-        proposals = finder.propose(image, windows)
+        else:
+            due = self._due_changes(now, now, math.inf) + self._due_whole(now, now, period)
+        proposals, self._unchecked = self._unchecked, []
+        if due:
+            smallest = finder.smallest(image)
+            windows = [region.window(grid, image.shape, smallest) for region in due]
+            for proposal in finder.propose(image, windows):
+                if is_spread and was_read and proposal.logit < LIKELY_LOGIT:
+                    self._unchecked += (
+                        [proposal] if proposal.logit > STREAM.min_proposal_logit else []
+                    )
+                else:
+                    proposals.append(proposal)
         return finder.check(image, proposals, known) if proposals else []
 
     def _begin(self, grid: tuple[int, ...], searched_seconds: float, now: float) -> None:
@@ -83,23 +92,29 @@ class Search:
         for region in *regions.for_large_faces(coarse), *regions.for_small_faces(fine, faces, zoom):
             blocks = int(region.is_fine), *region.blocks
             due = cv2.minMaxLoc(self._searched_seconds[blocks], changed[blocks])[0] + period
-            self._changed.append((max(due, now - period / 2), region))
+            self._changed.append((due, region))
             if due < now - SLACK_SECONDS and region.cost < SMALL_BLOCKS:
                 # Where a change begins, a face is often still on its way.
                 self._changed.append((now + period / 2, region))
-        self._changed.sort(key=lambda entry: (entry[0], entry[1].cost))
+        self._changed.sort()
 
-    def _due_spread(
-        self, now: float, period: float, blocks: float, is_compared: bool
+    def _share_of_changes(
+        self, now: float, elapsed: float, period: float, is_busy: bool
     ) -> list[Region]:
-        """As many regions as make about that many blocks."""
+        """The regions for one frame of a quick stream."""
         if not self._changed or self._changed[0][0] > now + SLACK_SECONDS:
             return []
-        if is_compared:
+        if self._changes.seconds == now:
             # Comparing is work enough for a frame, unless it has shown something new.
-            return self._due_changes(now, now - 2 * SLACK_SECONDS, NEW_SHARE * blocks)
+            return self._due_changes(now, now - 2 * SLACK_SECONDS, NEW_BLOCKS)
+        # Where much has changed, each frame does its part of what is left for this period.
+        costs = [region.cost for _, region in self._changed]
+        frames = max(1, round((self._changes.seconds + period - now) / elapsed))
+        blocks = sum(costs[: math.ceil(len(costs) / frames)]) + 1
+        if is_busy and len(costs) < frames:
+            return []
         # One pass for many regions costs less than one for each, so some come early.
-        return self._due_changes(now, now + period / 3, max(blocks, self._changed[0][1].cost))
+        return self._due_changes(now, now + period / 3, max(blocks, BAND_BLOCKS))
 
     def _due_changes(self, now: float, until: float, blocks: float) -> list[Region]:
         due, later = [], []

@@ -51,8 +51,8 @@ class Message:
         self.add(_packed_text(text))
 
     def header(self, header: Header) -> None:
-        self.add(struct.pack("<iI", *divmod(header.stamp_ns, 10**9)))
-        self.text(header.frame_id)
+        stamp = struct.pack("<iI", *divmod(header.stamp_ns, 10**9))
+        self.add(stamp + _packed_text(header.frame_id))
 
 
 def headed(header: Header) -> Message:
@@ -60,6 +60,13 @@ def headed(header: Header) -> Message:
     message = Message()
     message.header(header)
     return message
+
+
+@functools.lru_cache(maxsize=1024)
+def aligned_text(text: str) -> bytes:
+    """A string that stands between two doubles."""
+    packed = _packed_text(text)
+    return packed + bytes(-len(packed) % 8)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -9,7 +9,7 @@ from operator import itemgetter
 
 from fer_ros.faces.location import Intrinsics, Location, locate, position_covariance
 from fer_ros.labels import NO_CAMERA, RESERVED
-from fer_ros.messages.cdr import Header, Message, headed
+from fer_ros.messages.cdr import Header, Message, aligned_text, headed
 from fer_ros.observation import Box, Event, Face, Observation
 
 # Each topic's type. `Results.messages` gives what a frame puts on it.
@@ -127,11 +127,11 @@ class Results:
         """A vision_msgs/Detection2D. Only its first result has a pose."""
         message.header(self.header)
         message.integers(len(scores))
-        pose = first_pose
-        for name, score in scores:
-            message.text(name)
-            message.add(_SCORE.pack(score) + pose, 8)
-            pose = _NOWHERE
+        (name, score), *others = scores
+        message.text(name)
+        # Each result ends on a multiple of eight bytes, so the others need no aligning.
+        rest = [aligned_text(label) + _SCORE.pack(value) + _NOWHERE for label, value in others]
+        message.add(b"".join([_SCORE.pack(score), first_pose, *rest]), 8)
         x, y, width, height = box
         message.doubles(x + width / 2, y + height / 2, 0.0, width, height)
         message.text(face_id)

@@ -43,10 +43,11 @@ class Calibration:
         self._shape: tuple[int, int] | None = None  # of the images that they were worked out for
         self.problem = ""
 
-    def refresh(self) -> None:
-        """Take the latest message. To be called every few tenths of a second."""
-        publishers = self._node.get_publishers_info_by_topic(self._topic)
-        self._subscription.follow(route_to(self._topic, CameraInfo, publishers, may_latch=True))
+    def refresh(self, look: bool = True) -> None:
+        """Take the latest message. Once one has come, only a `look` finds new publishers."""
+        if look or self._info is None:
+            publishers = self._node.get_publishers_info_by_topic(self._topic)
+            self._subscription.follow(route_to(self._topic, CameraInfo, publishers, may_latch=True))
         self._subscription.take()
 
     def close(self) -> None:

@@ -44,14 +44,15 @@ class Camera:
         self._fresh_simulated_ns = self._due_ns = 0
         self._rewound = False
 
-    def refresh(self) -> None:
-        """To be called every few tenths of a second."""
+    def refresh(self, look: bool = True) -> None:
+        """To be called every few tenths of a second. Only a `look` finds new publishers."""
         now_ns = time.monotonic_ns()
         # While the node is busy or starved it cannot hear, and that is not the camera's silence.
         self._deaf_ns += max(0, now_ns - max(self._refreshed_ns, self._heard_ns) - REFRESH_NS)
         self._refreshed_ns = now_ns
-        route, self.publishers = find_images(self._node, self.settings.image_transport)
-        self.subscription.follow(route)
+        if look:
+            route, self.publishers = find_images(self._node, self.settings.image_transport)
+            self.subscription.follow(route)
 
     def close(self) -> None:
         self.subscription.close()

@@ -16,11 +16,20 @@ from rclpy.node import Node
 from fer_ros.ros.subscription import LatestSubscription
 
 FOREVER = -1
+# Each service in the wait set slows each frame. These only describe the node, and no robot hurries.
+PATIENT_SERVICES = (
+    "DescribeParameters",
+    "GetAvailableStates",
+    "GetAvailableTransitions",
+    "GetParameterTypes",
+    "GetTypeDescription",
+    "ListParameters",
+)
 
 
 def spin_frames(node: Node, frames: LatestSubscription, finished: Callable[[], bool]) -> None:
     """Spin until `finished`. The node needs a steady timer, and `frames` may not be given up
-    in its own callback. Waitables and guard conditions are served when that timer fires.
+    in its own callback. Waitables, guard conditions and PATIENT_SERVICES wait for that timer.
     """
     executor = SingleThreadedExecutor()
     executor.add_node(node)
@@ -36,10 +45,11 @@ def _take_frames(node: Node, frames: LatestSubscription) -> None:
     """Hand on frames until anything else is ready."""
     subscriptions = [s.handle for s in node.subscriptions if s.callback_group.can_execute(s)]
     timers = [timer.handle for timer in node.timers]
-    services = [service.handle for service in node.services]
+    services = [s.handle for s in node.services if s.srv_type.__name__ not in PATIENT_SERVICES]
     wait_set = rclpy_implementation.WaitSet(
         len(subscriptions), 0, len(timers), 0, len(services), 0, node.context.handle
     )
+    ready, only_a_frame = wait_set.get_ready_entities, [frames.pointer]
     while True:
         wait_set.clear_entities()
         for subscription in subscriptions:
@@ -49,11 +59,6 @@ def _take_frames(node: Node, frames: LatestSubscription) -> None:
         for service in services:
             wait_set.add_service(service)
         wait_set.wait(FOREVER)
-        ready = [
-            pointer
-            for kind in ("subscription", "timer", "service")
-            for pointer in wait_set.get_ready_entities(kind)
-        ]
-        if ready != [frames.pointer]:
+        if ready("subscription") != only_a_frame or ready("timer") or ready("service"):
             return
         frames.take()

@@ -153,8 +153,10 @@ class FerNode(LifecycleNode):
     def _tick(self) -> None:
         report_is_due = next(self._ticks) % TICKS_PER_REPORT == 0
         if self._active:
-            self._camera.refresh()
-            self._calibration.refresh()
+            # Asking DDS who publishes is slow, and seldom tells anything new while frames come.
+            look = report_is_due or not self._published_since_tick
+            self._camera.refresh(look)
+            self._calibration.refresh(look)
             if self._results.seen.expression != NO_CAMERA and not self._camera.is_alive():
                 self._end_stream()
             if not self._published_since_tick:
