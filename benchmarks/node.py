@@ -6,6 +6,7 @@ import argparse
 import multiprocessing
 import time
 from pathlib import Path
+from statistics import median_high
 from typing import NamedTuple
 
 import cv2
@@ -28,7 +29,7 @@ from sensor_msgs.msg import Image
 rclpy.init(args=sys.argv)
 node = rclpy.create_node("idle")
 node.create_subscription(Image, "image", lambda message: None, 1, raw=True)
-with contextlib.suppress(rclpy.executors.ExternalShutdownException):
+with contextlib.suppress(rclpy.executors.ExternalShutdownException, RuntimeError):
     rclpy.spin(node)
 node.destroy_node()
 """
@@ -154,13 +155,15 @@ def measure(clip: Path, case: Case, seconds: float) -> Measured:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clip", type=Path, help="with one face in every frame")
-    parser.add_argument("--seconds", type=float, default=15)
+    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--rounds", type=int, default=3, help="of which the middle one counts")
     parser.add_argument("--cases", nargs="+", default=CASES, choices=CASES)
     args = parser.parse_args()
-    measured = {}
-    for name in dict.fromkeys([FLOOR, *args.cases]):
+    rounds: dict[str, list[Measured]] = {name: [] for name in [FLOOR, *args.cases]}
+    for name in [*rounds] * args.rounds:
         with multiprocessing.get_context("spawn").Pool(1) as pool:
-            measured[name] = pool.apply(measure, (args.clip, CASES[name], args.seconds))
+            rounds[name].append(pool.apply(measure, (args.clip, CASES[name], args.seconds)))
+    measured = {name: median_high(each) for name, each in rounds.items()}
     heading = ["frames lost", "latency, ms: median", "99%", "MB", "first result, s"]
     rows = [["", "% of a core", "times the first row", *heading]]
     for name, (share, cells) in measured.items():

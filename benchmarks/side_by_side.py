@@ -21,6 +21,7 @@ from fer_ros.tables.markdown import percent, table
 Timer = Callable[[Path], list[tuple[float, int]]]
 RUNTIMES = {"fer_ros, onnxruntime": "onnxruntime", "fer_ros, cv2.dnn": "opencv"}
 SLOW_FRAMES = 30
+ROUNDS = 3
 
 
 @contextlib.contextmanager
@@ -77,7 +78,10 @@ def main() -> None:
             "`fer`": start(peer(args.peers / "fer", SLOW_FRAMES, "fer")),
         }
         frames = Path(start(tempfile.TemporaryDirectory()), "frames.npy")
-        for clip in args.clips:
+        np.save(frames, frames_of(args.clips[0])[:SLOW_FRAMES])
+        for timer in timers.values():
+            timer(frames)  # so that nobody is timed while the others are still starting
+        for clip in args.clips * ROUNDS:
             np.save(frames, frames_of(clip))
             for name, timer in timers.items():
                 results[name] += timer(frames)
