@@ -16,10 +16,10 @@ from fer_ros.faces.face_network import FaceFit
 from fer_ros.faces.finder import STREAM, FaceFinder
 from fer_ros.faces.regions import BAND_BLOCKS, SMALL_BLOCKS, Region
 
-NEW_BLOCKS = 480  # the most that is searched in a frame that was compared as well
+NEW_BLOCKS = 480  # the most that is searched in a frame that was compared and read as well
 LIKELY_LOGIT = 2.0  # of the detector's proposals that are no face, nine in ten are below it
 FULL_SECONDS = 2.0  # whatever was missed is found by a search of everything
-WAIT_SECONDS = 0.07  # how long a part of that search gives way to each other job in a frame
+WAIT_SECONDS = 0.05  # how long a part of that search gives way to each other job in a frame
 SPREAD_SECONDS = 0.05  # frames that are further apart than this do all that is due at once
 SLACK_SECONDS = 1e-3  # keeps rounding in the stamps from putting a search off by a frame
 
@@ -56,9 +56,13 @@ class Search:
             self._plan(now, period, known, grid[1] / image.shape[1])
         is_spread = elapsed < min(SPREAD_SECONDS, period / 2)
         if is_spread:
-            is_busy = is_compared or bool(self._unchecked)
-            due = self._share_of_changes(now, elapsed, period, is_busy)
-            jobs = was_read + is_busy + bool(due)
+            if is_compared:
+                # Comparing is work enough for a frame, unless it has shown something new.
+                blocks = NEW_BLOCKS if was_read else BAND_BLOCKS
+                due = self._due_changes(now, now - 2 * SLACK_SECONDS, blocks)
+            else:
+                due = self._share_of_changes(now, elapsed, period)
+            jobs = was_read + is_compared + bool(self._unchecked) + bool(due)
             due += self._due_whole(now, now - jobs * WAIT_SECONDS, period)
         else:
             due = self._due_changes(now, now, math.inf) + self._due_whole(now, now, period)
@@ -98,21 +102,14 @@ class Search:
                 self._changed.append((now + period / 2, region))
         self._changed.sort()
 
-    def _share_of_changes(
-        self, now: float, elapsed: float, period: float, is_busy: bool
-    ) -> list[Region]:
+    def _share_of_changes(self, now: float, elapsed: float, period: float) -> list[Region]:
         """The regions for one frame of a quick stream."""
         if not self._changed or self._changed[0][0] > now + SLACK_SECONDS:
             return []
-        if self._changes.seconds == now:
-            # Comparing is work enough for a frame, unless it has shown something new.
-            return self._due_changes(now, now - 2 * SLACK_SECONDS, NEW_BLOCKS)
         # Where much has changed, each frame does its part of what is left for this period.
         costs = [region.cost for _, region in self._changed]
         frames = max(1, round((self._changes.seconds + period - now) / elapsed))
         blocks = sum(costs[: math.ceil(len(costs) / frames)]) + 1
-        if is_busy and len(costs) < frames:
-            return []
         # One pass for many regions costs less than one for each, so some come early.
         return self._due_changes(now, now + period / 3, max(blocks, BAND_BLOCKS))
 
@@ -132,7 +129,7 @@ class Search:
         due = []
         while self._whole[0][0] <= until + SLACK_SECONDS:
             seconds, part = self._whole.popleft()
-            self._whole.append((max(seconds, now - 3 * WAIT_SECONDS) + FULL_SECONDS, part))
+            self._whole.append((max(seconds, now - 4 * WAIT_SECONDS) + FULL_SECONDS, part))
             # Older changes are now dealt with, but a new one there must not have to wait.
             searched = self._searched_seconds[int(part.is_fine)][part.blocks]
             np.maximum(searched, now - period - 4 * SLACK_SECONDS, out=searched)
