@@ -49,7 +49,7 @@ class Changes:
         self._blocks: np.ndarray = np.empty((0, 0), np.uint8)
         self._reference = self._blocks  # each block as it was when it last changed
         self._block_pixels = 0.0
-        self._was_moving = False
+        self.is_moving = False  # the camera, between the last two frames
 
     def update(
         self, image: np.ndarray, block: float, now: float, faces: Sequence[CropBox] = ()
@@ -64,12 +64,12 @@ class Changes:
             self._reference = self._blocks
             return STILL
         view = View(before, background(before.shape, faces, 1 / self._block_pixels))
-        motion = self.motion_since(view) if self._was_moving else None
+        motion = self.motion_since(view) if self.is_moving else None
         if motion is None or motion is STILL:
             changed = self._differences(self._reference, 0.0)
             motion = motion or self._motion_behind(changed, view, len(faces))
-        self._was_moving = motion is not STILL
-        if self._was_moving:
+        self.is_moving = motion is not STILL
+        if self.is_moving:
             changed, self._reference = self._follow_camera(before, motion), self._blocks
         else:
             # Elsewhere the reference stays, so that a slow change adds up until it counts.
@@ -81,10 +81,10 @@ class Changes:
     def _motion_behind(self, changed: np.ndarray, view: View, people: int) -> Motion:
         """That which may have caused these changes, unless a turn that goes on was matched."""
         share = cv2.countNonZero(changed & view.mask) / changed.size
-        if share <= STIRRED and not self._was_moving:
+        if share <= STIRRED and not self.is_moving:
             return STILL
-        motion = None if self._was_moving else self.motion_since(view)
-        if motion is None and (share > REPLACED or self._was_moving or people > 1):
+        motion = None if self.is_moving else self.motion_since(view)
+        if motion is None and (share > REPLACED or self.is_moving or people > 1):
             # Where the room shows too little, the people in it move with the picture too.
             motion = self.motion_since(View(view.blocks, np.ones_like(view.mask)))
         if motion is None and share > REPLACED:

@@ -24,7 +24,7 @@ MARGIN_SHARE = 0.1  # of a change's size, for the large faces
 LARGE_CHANGE = 4  # the least width and height of a change that a large face makes
 SPARSE_FACE = 48  # pixels; so large a face is shrunk fourfold, and every other row is enough
 NEAR_FACE = 8.5  # anyone in front of so large a face is large enough for the coarser levels
-_HALF_BODY = np.array([0.6 - 0.9j, 0.6 + 0.7j, 1.2 + 1j, 1.2 + 9j])  # in face sizes, from the face
+_HALF_BODY = np.array([0.6 - 0.9j, 0.6 + 0.7j, 1.0 + 1j, 1.0 + 9j])  # in face sizes, from the face
 BODY = np.concatenate([_HALF_BODY, -_HALF_BODY[::-1].conj()])
 _SURROUNDINGS = np.ones((2 * MARGIN + 1, 2 * MARGIN + 1), np.uint8)
 

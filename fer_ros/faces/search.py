@@ -97,8 +97,9 @@ class Search:
             blocks = int(region.is_fine), *region.blocks
             due = cv2.minMaxLoc(self._searched_seconds[blocks], changed[blocks])[0] + period
             self._changed.append((due, region))
-            if due < now - SLACK_SECONDS and region.cost < SMALL_BLOCKS:
-                # Where a change begins, a face is often still on its way.
+            # Where a change begins, a face is often still on its way. In a turn, many begin.
+            is_new = due < now - SLACK_SECONDS and not self._changes.is_moving
+            if is_new and region.cost < SMALL_BLOCKS:
                 self._changed.append((now + period / 2, region))
         self._changed.sort()
 
