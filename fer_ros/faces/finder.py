@@ -31,6 +31,7 @@ SIZE_TOLERANCE = 0.85  # so that a face of just the smallest size is not lost to
 CROP_PER_BOX = 1.07  # the detector's size to the crop's; the median over the training faces
 KEEP_LOGIT = 0.0
 SURE_LOGIT = 5.0
+SURROUNDINGS = 2.0  # crop sizes from a place to the edge of the search around it
 MAX_SHRINK = 0.75  # from one frame to the next
 
 
@@ -74,6 +75,19 @@ class FaceFinder:
         """The faces in the image other than the known ones, the largest first."""
         proposals = self.propose(image, [Window(self.smallest(image, effort.face_range))])
         return self.check(image, proposals, known, effort)
+
+    def search_around(
+        self, image: np.ndarray, places: Sequence[CropBox], known: Sequence[FaceFit]
+    ) -> list[FaceFit]:
+        """The faces other than the known ones that are about as large as these boxes, and near."""
+        windows = []
+        for place in places:
+            reach = round(SURROUNDINGS * place.size)
+            top = int(np.clip(place.centre.imag - reach, 0, len(image) - 1))
+            left = int(np.clip(place.centre.real - reach, 0, image.shape[1] - 1))
+            rows, columns = slice(top, top + 2 * reach), slice(left, left + 2 * reach)
+            windows.append(Window(max(place.size / 2, self.smallest(image)), rows, columns))
+        return self.check(image, self.propose(image, windows), known)
 
     def check(
         self,

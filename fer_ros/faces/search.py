@@ -18,6 +18,7 @@ from fer_ros.faces.regions import BAND_BLOCKS, SMALL_BLOCKS, Region
 
 NEW_BLOCKS = 480  # the most that is searched in a frame that was compared and read as well
 LIKELY_LOGIT = 2.0  # of the detector's proposals that are no face, nine in ten are below it
+WARM_SECONDS = 0.3  # someone who has come to rest gets another chance to be found
 FULL_SECONDS = 2.0  # whatever was missed is found by a search of everything
 WAIT_SECONDS = 0.05  # how long a part of that search gives way to each other job in a frame
 SPREAD_SECONDS = 0.05  # frames that are further apart than this do all that is due at once
@@ -58,7 +59,7 @@ class Search:
         if is_spread:
             if is_compared:
                 # Comparing is work enough for a frame, unless it has shown something new.
-                blocks = NEW_BLOCKS if was_read else BAND_BLOCKS
+                blocks = NEW_BLOCKS if was_read else NEW_BLOCKS + BAND_BLOCKS
                 due = self._due_changes(now, now - 2 * SLACK_SECONDS, blocks)
             else:
                 due = self._share_of_changes(now, elapsed, period)
@@ -90,7 +91,10 @@ class Search:
     def _plan(self, now: float, period: float, known: Sequence[FaceFit], zoom: float) -> None:
         """List the regions that have changed since they were last searched."""
         self._changed = []
-        changed = (self._changes.changed_seconds > self._searched_seconds).view(np.uint8)
+        since = self._searched_seconds
+        if not self._changes.is_moving:
+            since = np.minimum(since, now - WARM_SECONDS)
+        changed = (self._changes.changed_seconds > since).view(np.uint8)
         coarse, fine = changed
         faces = [fit.crop_box for fit in known]
         for region in *regions.for_large_faces(coarse), *regions.for_small_faces(fine, faces, zoom):
@@ -101,11 +105,11 @@ class Search:
             is_new = due < now - SLACK_SECONDS and not self._changes.is_moving
             if is_new and region.cost < SMALL_BLOCKS:
                 self._changed.append((now + period / 2, region))
-        self._changed.sort()
+        self._changed.sort(key=lambda entry: (entry[0], entry[1].is_fine))  # near people first
 
     def _share_of_changes(self, now: float, elapsed: float, period: float) -> list[Region]:
         """The regions for one frame of a quick stream."""
-        if not self._changed or self._changed[0][0] > now + SLACK_SECONDS:
+        if not (elapsed and self._changed and self._changed[0][0] <= now + SLACK_SECONDS):
             return []
         # Where much has changed, each frame does its part of what is left for this period.
         costs = [region.cost for _, region in self._changed]

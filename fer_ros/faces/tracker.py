@@ -56,9 +56,8 @@ class Tracker:
         if now - self._changes.seconds + SLACK_SECONDS >= period:
             self._compare(image, finder)
         fits, was_read = self._follow(image, finder)
-        if self._has_lost_someone(fits):
-            self._compare(image, finder)  # the camera may have jerked
-            fits += finder.search(image, fits)
+        if len(fits) < sum(track.in_view for track in self._tracks):
+            fits += self._recover(image, finder, fits)
         elif found := self._search.step(image, now, self._elapsed, finder, fits, was_read):
             fits += found
             if not all(track.in_view for track in self._tracks):
@@ -68,14 +67,16 @@ class Tracker:
         self._assign(fits[: settings.max_faces], image.shape)
         self._end_probations(settings.min_face_score)
 
-    def _has_lost_someone(self, fits: list[FaceFit]) -> bool:
-        """A face on probation is often none, and is not worth a search of the whole picture."""
-        in_view = [track for track in self._tracks if track.in_view]
-        if len(fits) >= len(in_view):
-            return False
+    def _recover(self, image: np.ndarray, finder: FaceFinder, fits: list[FaceFit]) -> list[FaceFit]:
+        """Search for those who were in the last frame and could not be followed."""
         places = BoxIndex(fit.crop_box for fit in fits)
-        lost = (track for track in in_view if not places.has_face(track.expected(self._now)))
-        return all(track.is_trusted for track in in_view) or any(t.is_trusted for t in lost)
+        in_view = {track: track.expected(self._now) for track in self._tracks if track.in_view}
+        lost = {track: box for track, box in in_view.items() if not places.has_face(box)}
+        if lost and not any(track.is_trusted for track in lost):
+            # A face on probation is often none, and is not worth a search of the whole picture.
+            return finder.search_around(image, [*lost.values()], fits)
+        self._compare(image, finder)  # the camera may have jerked
+        return finder.search(image, fits)
 
     def _compare(self, image: np.ndarray, finder: FaceFinder) -> None:
         """Find what has changed, and move the places of the unseen along with the picture."""
