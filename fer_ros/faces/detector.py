@@ -83,13 +83,17 @@ class Detector:
         self._network = Network(onnx, runtime)
         self._rotation, self._upright = rotation, upright_axis(rotation)
 
-    def propose(self, image: np.ndarray, windows: Sequence[Window]) -> list[Proposal]:
+    def propose(
+        self, image: np.ndarray, windows: Sequence[Window], min_logit: float = MIN_LOGIT
+    ) -> list[Proposal]:
         """Likely faces in these windows, the likeliest first, in the whole image's pixels."""
         levels = [level for window in windows for level in pyramid(image, window, self._rotation)]
         levels.sort(key=lambda level: -len(level.grey))
         sheet, corners = lay_out([level.grey for level in levels])
         cells = self._network.run(sheet[None, None])[0]
-        rows, columns = np.nonzero(cells[0] > MIN_LOGIT)
+        rows, columns = np.nonzero(cells[0] > min_logit)
+        if not len(rows):
+            return []
         hits = zip(*cells[:, rows, columns].tolist(), columns.tolist(), rows.tolist(), strict=True)
         proposals, places = [], BoxIndex()
         for logit, dx, dy, log_size, column, row in sorted(hits, reverse=True):

@@ -73,7 +73,7 @@ class FaceFinder:
         self, image: np.ndarray, known: Sequence[FaceFit] = (), effort: Effort = STREAM
     ) -> list[FaceFit]:
         """The faces in the image other than the known ones, the largest first."""
-        proposals = self.propose(image, [Window(self.smallest(image, effort.face_range))])
+        proposals = self.propose(image, [Window(self.smallest(image, effort.face_range))], effort)
         return self.check(image, proposals, known, effort)
 
     def search_around(
@@ -97,15 +97,13 @@ class FaceFinder:
         effort: Effort = STREAM,
     ) -> list[FaceFit]:
         """The new faces at these proposals, which come likeliest first. The largest is first."""
-        smallest = SIZE_TOLERANCE * self.smallest(image, effort.face_range)
         places = BoxIndex(fit.crop_box for fit in known)
-        proposals = [
-            proposal
-            for proposal in proposals
-            if proposal.logit > effort.min_proposal_logit and not places.has_face(proposal.crop_box)
-        ]
+        proposals = [proposal for proposal in proposals if not places.has_face(proposal.crop_box)]
+        if not proposals:
+            return []
         proposals = _shortlist(proposals, 4 * self.settings.max_faces)
         fits = self._settle(image, [proposal.crop_box for proposal in proposals], 3, effort)
+        smallest = SIZE_TOLERANCE * self.smallest(image, effort.face_range)
         judged = [
             fit._replace(face_logit=_joint_logit(proposal.logit, fit.face_logit))
             for proposal, fit in zip(proposals, fits, strict=True)
@@ -136,11 +134,15 @@ class FaceFinder:
         """The size of the smallest face to look for, in pixels."""
         return max(SMALLEST_FACE, self.settings.min_face_size or min(image.shape[:2]) / face_range)
 
-    def propose(self, image: np.ndarray, windows: Sequence[Window]) -> list[Proposal]:
+    def propose(
+        self, image: np.ndarray, windows: Sequence[Window], effort: Effort = STREAM
+    ) -> list[Proposal]:
         """The detector's proposals in those parts of the image, as boxes for the face network."""
         return [
             Proposal(CropBox(centre, axis * CROP_PER_BOX), logit)
-            for (centre, axis), logit in self._detector.propose(image, windows)
+            for (centre, axis), logit in self._detector.propose(
+                image, windows, effort.min_proposal_logit
+            )
         ]
 
     def _settle(

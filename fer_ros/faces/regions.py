@@ -49,10 +49,10 @@ class Region(NamedTuple):
         return Region(left, top, right, bottom, self.is_fine)
 
     @property
-    def cost(self) -> float:
+    def cost(self) -> int:
         """As so many blocks at the finest level."""
         area = (self.right - self.left) * (self.bottom - self.top)
-        return area if self.is_fine else area * LEVEL_RATIO**2 * (1 + LEVEL_RATIO)
+        return area if self.is_fine else round(area * LEVEL_RATIO**2 * (1 + LEVEL_RATIO))
 
     def window(self, grid: tuple[int, ...], shape: tuple[int, ...], smallest: float) -> Window:
         """In an image of this `shape`, which has so many blocks, and such a smallest face."""

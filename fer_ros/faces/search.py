@@ -13,7 +13,7 @@ from fer_ros.faces import regions
 from fer_ros.faces.changes import Changes
 from fer_ros.faces.detector import Proposal
 from fer_ros.faces.face_network import FaceFit
-from fer_ros.faces.finder import STREAM, FaceFinder
+from fer_ros.faces.finder import FaceFinder
 from fer_ros.faces.regions import BAND_BLOCKS, SMALL_BLOCKS, Region
 
 NEW_BLOCKS = 480  # the most that is searched in a frame that was compared and read as well
@@ -52,32 +52,19 @@ class Search:
         if grid != self._searched_seconds.shape[1:]:
             self._begin(grid, now - period, now)
             return finder.search(image, known)
-        is_compared = self._changes.seconds == now
-        if is_compared:
+        if self._changes.seconds == now:
             self._plan(now, period, known, grid[1] / image.shape[1])
         is_spread = elapsed < min(SPREAD_SECONDS, period / 2)
         if is_spread:
-            if is_compared:
-                # Comparing is work enough for a frame, unless it has shown something new.
-                blocks = NEW_BLOCKS if was_read else NEW_BLOCKS + BAND_BLOCKS
-                due = self._due_changes(now, now - 2 * SLACK_SECONDS, blocks)
-            else:
-                due = self._share_of_changes(now, elapsed, period)
-            jobs = was_read + is_compared + bool(self._unchecked) + bool(due)
-            due += self._due_whole(now, now - jobs * WAIT_SECONDS, period)
+            due = self._share(now, elapsed, period, was_read)
         else:
             due = self._due_changes(now, now, math.inf) + self._due_whole(now, now, period)
         proposals, self._unchecked = self._unchecked, []
         if due:
-            smallest = finder.smallest(image)
-            windows = [region.window(grid, image.shape, smallest) for region in due]
+            windows = [region.window(grid, image.shape, finder.smallest(image)) for region in due]
             for proposal in finder.propose(image, windows):
-                if is_spread and was_read and proposal.logit < LIKELY_LOGIT:
-                    self._unchecked += (
-                        [proposal] if proposal.logit > STREAM.min_proposal_logit else []
-                    )
-                else:
-                    proposals.append(proposal)
+                can_wait = is_spread and was_read and proposal.logit < LIKELY_LOGIT
+                (self._unchecked if can_wait else proposals).append(proposal)
         return finder.check(image, proposals, known) if proposals else []
 
     def _begin(self, grid: tuple[int, ...], searched_seconds: float, now: float) -> None:
@@ -107,16 +94,22 @@ class Search:
                 self._changed.append((now + period / 2, region))
         self._changed.sort(key=lambda entry: (entry[0], entry[1].is_fine))  # near people first
 
-    def _share_of_changes(self, now: float, elapsed: float, period: float) -> list[Region]:
+    def _share(self, now: float, elapsed: float, period: float, was_read: bool) -> list[Region]:
         """The regions for one frame of a quick stream."""
-        if not (elapsed and self._changed and self._changed[0][0] <= now + SLACK_SECONDS):
-            return []
-        # Where much has changed, each frame does its part of what is left for this period.
-        costs = [region.cost for _, region in self._changed]
-        frames = max(1, round((self._changes.seconds + period - now) / elapsed))
-        blocks = sum(costs[: math.ceil(len(costs) / frames)]) + 1
-        # One pass for many regions costs less than one for each, so some come early.
-        return self._due_changes(now, now + period / 3, max(blocks, BAND_BLOCKS))
+        is_compared, due = self._changes.seconds == now, []
+        if is_compared:
+            # Comparing is work enough for a frame, unless it has shown something new.
+            blocks = NEW_BLOCKS if was_read else NEW_BLOCKS + BAND_BLOCKS
+            due = self._due_changes(now, now - 2 * SLACK_SECONDS, blocks)
+        elif elapsed and self._changed and self._changed[0][0] <= now + SLACK_SECONDS:
+            # Where much has changed, each frame does its part of what is left for this period.
+            frames = max(1, round((self._changes.seconds + period - now) / elapsed))
+            part = self._changed[: math.ceil(len(self._changed) / frames)]
+            blocks = max(BAND_BLOCKS, sum(region.cost for _, region in part))
+            # One pass for many regions costs less than one for each, so some come early.
+            due = self._due_changes(now, now + period / 3, blocks)
+        jobs = was_read + is_compared + bool(self._unchecked) + bool(due)
+        return due + self._due_whole(now, now - jobs * WAIT_SECONDS, period)
 
     def _due_changes(self, now: float, until: float, blocks: float) -> list[Region]:
         due, later = [], []
