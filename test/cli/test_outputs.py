@@ -92,3 +92,27 @@ def test_a_signal_leaves_no_draft_and_no_worker(number, code):
     assert process.communicate(timeout=30)[1] == b""
     assert process.returncode == code
     assert [*Path("out").iterdir(), *Path("tmp").iterdir()] == []
+
+
+def test_ctrl_c_while_the_workers_start_prints_nothing():
+    shutil.copy(write_video(Path("a.avi"), small_film()), "b.avi")
+    process = subprocess.Popen(
+        [sys.executable, "-m", "fer_ros.cli", "analyze", "a.avi", "b.avi", "--jobs", "2"],
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+
+    def a_worker_is_importing():
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        return any(
+            "LokyProcess" in Path(f"/proc/{child}/cmdline").read_text()
+            and "numpy" in Path(f"/proc/{child}/maps").read_text()
+            for child in children
+        )
+
+    while not a_worker_is_importing():
+        assert process.poll() is None
+        time.sleep(0.002)
+    os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+    assert (process.communicate(timeout=30)[1], process.returncode) == (b"", 130)

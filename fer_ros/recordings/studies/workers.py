@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import signal
 import sqlite3
 import tempfile
 import traceback
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from multiprocessing import resource_tracker
 from typing import Any, NamedTuple, TypeVar
 
 from tqdm import tqdm
@@ -83,7 +85,8 @@ def _in_processes(
                     idle.append(ProcessPoolExecutor(1, initializer=_prepare, initargs=(scratch,)))
                     stack.callback(idle[-1].shutdown, kill_workers=True)
                 (number, task), pool = waiting.popleft(), idle.pop()
-                running[pool.submit(_attempt, function, task)] = number, pool
+                with _ctrl_c_held():
+                    running[pool.submit(_attempt, function, task)] = number, pool
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 number, pool = running.pop(future)
                 try:
@@ -92,6 +95,17 @@ def _in_processes(
                 except BrokenExecutor:
                     result = Failure("its process crashed, or was killed for lack of memory")
                 keep(number, result)
+
+
+@contextlib.contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """A process that starts meanwhile never hears Ctrl-C, and is ended by this one alone."""
+    resource_tracker.ensure_running()  # its start would undo the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _prepare(scratch: str) -> None:
