@@ -23,6 +23,7 @@ FULL_SECONDS = 2.0  # whatever was missed is found by a search of everything
 WAIT_SECONDS = 0.05  # how long a part of that search gives way to each other job in a frame
 SPREAD_SECONDS = 0.05  # frames that are further apart than this do all that is due at once
 SLACK_SECONDS = 1e-3  # keeps rounding in the stamps from putting a search off by a frame
+AT_ONCE = -math.inf
 
 
 class Search:
@@ -87,10 +88,10 @@ class Search:
         for region in *regions.for_large_faces(coarse), *regions.for_small_faces(fine, faces, zoom):
             blocks = int(region.is_fine), *region.blocks
             due = cv2.minMaxLoc(self._searched_seconds[blocks], changed[blocks])[0] + period
-            self._changed.append((due, region))
+            is_new = due < now - SLACK_SECONDS
+            self._changed.append((AT_ONCE if is_new else due, region))
             # Where a change begins, a face is often still on its way. In a turn, many begin.
-            is_new = due < now - SLACK_SECONDS and not self._changes.is_moving
-            if is_new and region.cost < SMALL_BLOCKS:
+            if is_new and region.cost < SMALL_BLOCKS and not self._changes.is_moving:
                 self._changed.append((now + period / 2, region))
         self._changed.sort(key=lambda entry: (entry[0], entry[1].is_fine))  # near people first
 
@@ -100,7 +101,7 @@ class Search:
         if is_compared:
             # Comparing is work enough for a frame, unless it has shown something new.
             blocks = NEW_BLOCKS if was_read else NEW_BLOCKS + BAND_BLOCKS
-            due = self._due_changes(now, now - 2 * SLACK_SECONDS, blocks)
+            due = self._due_changes(now, AT_ONCE, blocks)
         elif elapsed and self._changed and self._changed[0][0] <= now + SLACK_SECONDS:
             # Where much has changed, each frame does its part of what is left for this period.
             frames = max(1, round((self._changes.seconds + period - now) / elapsed))

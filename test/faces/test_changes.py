@@ -1,13 +1,14 @@
 import cv2
 import numpy as np
 import pytest
-from scenes import EMPTY, STERN, play
+from scenes import EMPTY, PAIR, SECOND, STERN, play
 
 from fer_ros import Recognizer, Settings
 from fer_ros.demo.scene import Figure, compose
 from fer_ros.faces.changes import Changes
 
 ROOM = cv2.cvtColor(STERN, cv2.COLOR_BGR2GRAY)
+HOPPER = Figure("hopper", 150, 200, 90)
 
 
 def changed(later):
@@ -63,3 +64,50 @@ def test_a_newcomer_does_not_wait_for_the_search_of_a_flicker_above_them(arrival
         return picture
 
     assert play(Recognizer(), scene, arrival + 0.28)[-1].faces
+
+
+@pytest.mark.parametrize("rate", [21, 25, 30, 60])
+@pytest.mark.parametrize("x", [60, 240, 400, 580])
+def test_no_part_of_a_picture_that_is_all_change_is_left_waiting(rate, x):
+    """As before a screen, or in rain."""
+    random = np.random.default_rng(0)
+
+    def scene(now):
+        picture = compose([Figure("collins", x, 240, 44)] if now > 2.25 else [])
+        noise = random.integers(0, 60, (30, 40, 1), np.uint8).repeat(16, 0).repeat(16, 1)
+        noise[190:290, x - 40 : x + 40] = 0
+        return cv2.subtract(picture, noise.repeat(3, 2))
+
+    assert play(Recognizer(), scene, 2.25 + 0.32, rate)[-1].faces
+
+
+def test_a_doubtful_proposal_is_checked_though_every_frame_is_busy(monkeypatch):
+    monkeypatch.setattr("fer_ros.faces.search.LIKELY_LOGIT", np.inf)
+    monkeypatch.setattr("fer_ros.faces.track.READ_SECONDS", 0)
+    seen = play(Recognizer(), lambda now: PAIR if now > 1.25 else [HOPPER], 1.55)
+    assert len(seen[-1].faces) == 2
+
+
+def test_a_large_newcomer_does_not_wait_for_the_search_for_small_ones():
+    assert (
+        len(play(Recognizer(), lambda now: PAIR if now > 1.25 else [HOPPER], 1.47)[-1].faces) == 2
+    )
+
+
+def test_frames_that_share_their_stamps_are_searched_too():
+    recognizer = Recognizer()
+    for index in range(120):
+        picture = compose([HOPPER] if index > 100 else [])
+        picture[:100, 300:] = 40 * (index // 2 % 5)
+        seen = recognizer.process(picture, index // 2 * SECOND // 30)
+    assert seen.faces
+
+
+@pytest.mark.parametrize("arrival", [1.01, 1.21, 1.41, 1.61])
+def test_a_newcomer_is_found_as_soon_after_a_year(arrival):
+    recognizer, year = Recognizer(), 365 * 86400
+    recognizer.process(EMPTY, 0)
+    seen = play(
+        recognizer, lambda now: [HOPPER] if now > year + arrival else [], arrival + 0.25, start=year
+    )
+    assert seen[-1].faces

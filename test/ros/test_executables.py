@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 from graph import FakeCamera
 from lifecycle_msgs.srv import GetState
+from rcl_interfaces.srv import ListParameters
 from scenes import SMILING, in_turn, small_film, write_bag
+from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import String
 
 
@@ -72,6 +74,31 @@ def test_the_program_serves_holds_services_and_a_new_camera_between_frames(graph
     assert graph.call(GetState, "fer/get_state").current_state.label == "active"
     graph.status(lambda report: int(report["frames_processed"]) > 2)
     assert "Cannot hold 'stranger1'" in finish(process)
+
+
+def test_the_program_describes_itself_and_follows_a_zoom_while_frames_come(graph, start):
+    vision = pytest.importorskip("vision_msgs.msg")
+    start("fer_node", "-p", "camera_timeout:=60")
+    camera, heard = FakeCamera(graph).connected(), graph.listen(vision.Detection2D, "fer/addressee")
+    infos = graph.node.create_publisher(CameraInfo, "camera_info", 1)
+    info = CameraInfo(width=640, height=480, k=[0.0, 0.0, 320.0, 0.0, 0.0, 240.0, 0.0, 0.0, 1.0])
+
+    def send():
+        infos.publish(info)
+        camera.send(SMILING)
+
+    def depth():
+        return heard[-1].results[0].pose.pose.position.z if heard else 0
+
+    info.k[[0, 4]] = 1100
+    graph.until(lambda: 1 < depth() < 1.6, send)
+    info.k[[0, 4]] = 2200
+    graph.until(lambda: depth() > 2, send)
+    client = graph.node.create_client(ListParameters, "fer/list_parameters")
+    graph.until(client.service_is_ready, send)
+    answer = client.call_async(ListParameters.Request())
+    graph.until(answer.done, send)
+    assert "max_rate" in answer.result().result.names
 
 
 def test_a_bad_parameter_at_the_start_is_one_line(start):
