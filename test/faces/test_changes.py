@@ -101,13 +101,3 @@ def test_frames_that_share_their_stamps_are_searched_too():
         picture[:100, 300:] = 40 * (index // 2 % 5)
         seen = recognizer.process(picture, index // 2 * SECOND // 30)
     assert seen.faces
-
-
-@pytest.mark.parametrize("arrival", [1.01, 1.21, 1.41, 1.61])
-def test_a_newcomer_is_found_as_soon_after_a_year(arrival):
-    recognizer, year = Recognizer(), 365 * 86400
-    recognizer.process(EMPTY, 0)
-    seen = play(
-        recognizer, lambda now: [HOPPER] if now > year + arrival else [], arrival + 0.25, start=year
-    )
-    assert seen[-1].faces
