@@ -114,16 +114,19 @@ class Tracker:
         return finder.follow(image, places, crops, matched), bool(places)
 
     def _assign(self, fits: list[FaceFit], shape: tuple[int, ...]) -> None:
-        now, unclaimed = self._now, dict(enumerate(fits))
+        now, pairs = self._now, self._pairs(fits)
+        if len(pairs) == len(fits) == len(self._tracks) == 1:  # as in most frames
+            pairs[0][1].advance(fits[0], now, self._elapsed, self._camera_velocity(fits[0]), False)
+            return
         coasting = [track for track in self._tracks if track.is_coasting(now)]
         expected = [track.expected(now) for track in coasting]
-        index, unseen = BoxIndex(expected), {*self._tracks}
+        index, unseen, unclaimed = BoxIndex(expected), {*self._tracks}, dict(enumerate(fits))
 
         def overlapping(box: CropBox) -> list[Track]:
             nearby = index.near(box.centre, OVERLAP * MAX_GROWTH * box.size)
             return [coasting[n] for n in nearby if expected[n].distance(box) < OVERLAP]
 
-        for number, track in self._pairs(fits):
+        for number, track in pairs:
             if number in unclaimed and track in unseen:
                 fit = unclaimed.pop(number)
                 unseen.remove(track)

@@ -20,8 +20,8 @@ PAUSE_SECONDS = 0.5  # between words, the lips are never still for longer
 
 def lip_gap(landmarks: np.ndarray) -> float:
     """Between the inner lips of 68 complex landmarks; slightly negative for pressed lips."""
-    p = landmarks.tolist()
-    return ((sum(p[65:68]) - sum(p[61:64])) / 3 / (p[45] - p[36])).imag
+    lips, eyes = landmarks[61:].tolist(), landmarks.item(45) - landmarks.item(36)
+    return ((sum(lips[4:]) - sum(lips[:3])) / 3 / eyes).imag
 
 
 class Speech:
