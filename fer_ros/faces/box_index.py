@@ -13,7 +13,8 @@ SAME_SIZE = 2.5  # unless one is this many times as large
 
 def same_face(one: CropBox, other: CropBox) -> bool:
     """Whether two boxes are near and alike enough to be of one face."""
-    return one.distance(other) < SAME_FACE and 1 / SAME_SIZE < one.size / other.size < SAME_SIZE
+    smaller, larger = sorted([abs(one.axis), abs(other.axis)])
+    return abs(one.centre - other.centre) < SAME_FACE * larger and larger < SAME_SIZE * smaller
 
 
 class BoxIndex:

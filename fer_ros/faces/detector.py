@@ -18,6 +18,7 @@ SMALLEST_FACE = 12  # pixels; the network knows faces from this size to four tim
 TYPICAL_FACE = 24
 LEVEL_RATIO = 0.4
 MIN_LOGIT = -1.0
+FULL_SHEET = 30_000  # pixels; a larger one takes more memory and saves no time
 TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
@@ -87,16 +88,25 @@ class Detector:
         self, image: np.ndarray, windows: Sequence[Window], min_logit: float = MIN_LOGIT
     ) -> list[Proposal]:
         """Likely faces in these windows, the likeliest first, in the whole image's pixels."""
-        levels = [level for window in windows for level in pyramid(image, window, self._rotation)]
+        hits: list[Proposal] = []
+        levels: list[Level] = []
+        for number, window in enumerate(windows, 1):
+            levels += pyramid(image, window, self._rotation)
+            if number == len(windows) or sum(level.grey.size for level in levels) > FULL_SHEET:
+                hits += self._read(levels, min_logit)
+                levels = []
+        hits.sort(key=lambda hit: -hit.logit)
+        places = BoxIndex()
+        return [hit for hit in hits if places.add_if_new(hit.crop_box)]
+
+    def _read(self, levels: list[Level], min_logit: float) -> Iterator[Proposal]:
+        """In one pass. A face is proposed by each of the cells around its middle."""
         levels.sort(key=lambda level: -len(level.grey))
         sheet, corners = lay_out([level.grey for level in levels])
         cells = self._network.run(sheet[None, None])[0]
-        rows, columns = np.nonzero(cells[0] > min_logit)
-        if not len(rows):
-            return []
-        hits = zip(*cells[:, rows, columns].tolist(), columns.tolist(), rows.tolist(), strict=True)
-        proposals, places = [], BoxIndex()
-        for logit, dx, dy, log_size, column, row in sorted(hits, reverse=True):
+        for index in np.flatnonzero(cells[0] > min_logit).tolist():
+            row, column = divmod(index, cells.shape[2])
+            logit, dx, dy, log_size = cells[:, row, column].tolist()
             x, y = (column + 0.5 + dx) * STRIDE, (row + 0.5 + dy) * STRIDE
             for (grey, middle, width, height), (top, left) in zip(levels, corners, strict=True):
                 down, across = grey.shape
@@ -106,7 +116,5 @@ class Detector:
                     )
                     size = TYPICAL_FACE * math.exp(log_size) * width / across
                     crop_box = CropBox(middle + offset * self._upright, size * self._upright)
-                    if places.add_if_new(crop_box):
-                        proposals.append(Proposal(crop_box, logit))
+                    yield Proposal(crop_box, logit)
                     break
-        return proposals
